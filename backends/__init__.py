@@ -1,0 +1,1 @@
+"""Device backends: what the runtime needs from a driver, without HIP semantics."""

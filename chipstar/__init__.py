@@ -1,0 +1,1 @@
+"""Run unmodified HIP programs on OpenCL devices."""

@@ -1,0 +1,68 @@
+"""What the pipeline knows of a device, and which launches can share one program."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Dim3 = tuple[int, int, int]
+
+WARP_SIZE = 32
+MAX_BLOCK_THREADS = 1024
+MAX_VECTOR_LANES = 16
+DEFAULT_STACK_BYTES = 16384
+
+
+@dataclass(frozen=True)
+class Target:
+    """Every fact about a device that changes generated code. All of it goes into cache keys."""
+
+    program_format: Literal["spirv", "source"] = "spirv"
+    # "loops": one work-item runs whole blocks (CPUs). "native": one work-item per thread (GPUs).
+    thread_mapping: Literal["loops", "native"] = "loops"
+    # The hardware's 32-wide warps: through inline PTX, or subgroups of a required size of 32.
+    warps: Literal["none", "ptx", "subgroups"] = "none"
+    # NVIDIA's compute capability as major * 10 + minor; 0 where inline PTX is not accepted.
+    ptx_architecture: int = 0
+    # "cycles": an LLVM-based x86 driver, which can read the time-stamp counter.
+    clock: Literal["none", "ptx", "cycles"] = "none"
+    doubles: bool = True
+    int64_atomics: bool = True
+    generic_pointers: bool = True
+    correctly_rounded_divide: bool = False
+    # The value for -cl-std when building source.
+    language: Literal["CL1.2", "CL2.0", "CL3.0"] = "CL3.0"
+    max_parameter_bytes: int = 1024
+    compute_units: int = 1
+
+
+@dataclass(frozen=True)
+class Variant:
+    """What a program is specialised on. Launches with equal variants share one build."""
+
+    # The exact block shape, or None where the program reads it from the launch header.
+    block: Dim3 | None = None
+    # The largest block that the program can run.
+    max_threads: int = MAX_BLOCK_THREADS
+    # Every row of threads starts at a rank that is a multiple of this.
+    row_alignment: int = 1
+    # Pass pointer parameters as plain values, for addresses that a driver would reject.
+    pointers_as_values: bool = False
+    # Each thread's stack, for kernels that recurse.
+    stack_bytes: int = DEFAULT_STACK_BYTES
+
+
+def variant_for(
+    target: Target,
+    block: Dim3,
+    *,
+    pointers_as_values: bool = False,
+    stack_bytes: int = DEFAULT_STACK_BYTES,
+) -> Variant:
+    """The variant that serves `block`. Thread loops need only a handful for all shapes."""
+    threads = block[0] * block[1] * block[2]
+    alignment = MAX_VECTOR_LANES
+    if threads != block[0]:
+        alignment = min(alignment, block[0] & -block[0])
+    if target.thread_mapping == "native":
+        return Variant(block, threads, alignment, pointers_as_values, stack_bytes)
+    capacity = 256 if threads <= 256 else MAX_BLOCK_THREADS
+    return Variant(None, capacity, alignment, pointers_as_values, stack_bytes)
