@@ -1,0 +1,83 @@
+"""The container that holds device code in executables, objects and `hipcc --genco` files.
+
+A little-endian header (magic, version, kind, payload bytes, payload CRC-32, 4 spare bytes) is
+followed by the payload. The checksum lets a reader find containers inside any file.
+"""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from enum import IntEnum
+
+from chipstar.spirv.errors import InvalidModuleError
+
+MAGIC = b"\x7fCHIPOBJ"
+VERSION = 1
+MAX_PAYLOAD_BYTES = 1 << 30
+_HEADER = struct.Struct("<8sIIQI4x")
+HEADER_BYTES = _HEADER.size
+_SPIRV_MAGIC = b"\x03\x02\x23\x07"
+
+
+class Kind(IntEnum):
+    SPIRV = 1
+    BITCODE = 2  # relocatable device code: LLVM bitcode that has yet to be linked
+
+
+def pack(payload: bytes, kind: Kind = Kind.SPIRV) -> bytes:
+    return _HEADER.pack(MAGIC, VERSION, kind, len(payload), zlib.crc32(payload)) + payload
+
+
+def total_size(header: bytes) -> int:
+    """The size of the container that starts with these HEADER_BYTES bytes."""
+    if header.startswith(_SPIRV_MAGIC):
+        raise InvalidModuleError("plain SPIR-V in memory has no size: load it from a file")
+    if not header.startswith(MAGIC):
+        raise InvalidModuleError("neither a chipstar code object nor SPIR-V")
+    if len(header) < HEADER_BYTES:
+        raise InvalidModuleError("the code object is truncated inside its header")
+    _, version, _, size, _ = _HEADER.unpack_from(header)
+    if version != VERSION:
+        raise InvalidModuleError(
+            f"code object version {version} needs another chipstar: this one reads {VERSION}"
+        )
+    if size > MAX_PAYLOAD_BYTES:
+        raise InvalidModuleError(f"the code object's {size} bytes exceed {MAX_PAYLOAD_BYTES}")
+    return HEADER_BYTES + int(size)
+
+
+def read(data: bytes) -> tuple[Kind, bytes]:
+    """The kind and payload of the container at the start of `data`."""
+    size = total_size(data[:HEADER_BYTES])
+    if len(data) < size:
+        raise InvalidModuleError(f"the code object is truncated: {len(data)} of {size} bytes")
+    _, _, kind, _, checksum = _HEADER.unpack_from(data)
+    payload = data[HEADER_BYTES:size]
+    if zlib.crc32(payload) != checksum or kind not in tuple(Kind):
+        raise InvalidModuleError("the code object is corrupt")
+    return Kind(kind), payload
+
+
+def unpack(data: bytes) -> bytes:
+    """The SPIR-V in a container. Plain SPIR-V passes through."""
+    if data.startswith(_SPIRV_MAGIC):
+        return data
+    kind, payload = read(data)
+    if kind is not Kind.SPIRV:
+        raise InvalidModuleError("relocatable device code must be linked before it is loaded")
+    return payload
+
+
+def find_all(data: bytes, kind: Kind = Kind.SPIRV) -> Iterator[bytes]:
+    """The payloads of that kind in an executable, library, object or archive."""
+    position = data.find(MAGIC)
+    while position >= 0:
+        try:
+            size = total_size(data[position : position + HEADER_BYTES])
+            found, payload = read(data[position : position + size])
+        except InvalidModuleError:
+            size = len(MAGIC)  # the magic as ordinary data
+        else:
+            if found is kind:
+                yield payload
+        position = data.find(MAGIC, position + size)

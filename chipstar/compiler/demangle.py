@@ -1,0 +1,21 @@
+"""C++ symbol names as the programmer wrote them."""
+
+import ctypes
+
+
+def demangle(symbol: str) -> str:
+    """The readable form of `symbol`, or `symbol` itself if it is not a C++ name."""
+    if not symbol.startswith("_Z"):
+        return symbol
+    try:
+        runtime = ctypes.CDLL("libstdc++.so.6")
+    except OSError:
+        return symbol
+    function = runtime["__cxa_demangle"]
+    function.restype = ctypes.c_void_p
+    address = function(symbol.encode(), None, None, None)
+    if not address:
+        return symbol
+    readable = ctypes.string_at(address).decode()
+    runtime.free(ctypes.c_void_p(address))
+    return readable

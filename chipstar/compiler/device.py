@@ -1,0 +1,112 @@
+"""The device half: HIP source to LLVM IR, and whole-program IR to SPIR-V."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from chipstar import paths
+from chipstar.compiler import device_ir, toolchain
+from chipstar.compiler.code_object import Kind
+from chipstar.compiler.demangle import demangle
+from chipstar.compiler.tools import Argument, Tools, read_ir, write_ir
+
+NO_PASSES = ("-Xclang", "-disable-llvm-passes")
+LINE_TABLES = ("-Xclang", "-debug-info-kind=line-tables-only", "-Xclang", "-dwarf-version=4")
+_IR_INPUT = ("--target=spirv64", "-fno-discard-value-names", "-emit-llvm", "-x", "ir")
+# The pipeline vectorises across threads, and drivers do best with whole kernels.
+_OPTIMISE = ("-O3", "-fno-vectorize", "-fno-slp-vectorize", "-mllvm", "-inline-threshold=2500")
+_EXTENSIONS = (
+    "SPV_INTEL_arbitrary_precision_integers",
+    "SPV_INTEL_function_pointers",
+    "SPV_EXT_shader_atomic_float_add",
+    "SPV_EXT_shader_atomic_float16_add",
+    "SPV_EXT_shader_atomic_float_min_max",
+)
+_DECLARED = re.compile(
+    rf"^declare [^@]*@({device_ir.NAME})\(|^@({device_ir.NAME}) = external (?!.*addrspace\(3\) g)",
+    re.M,
+)
+_PROVIDED = re.compile(r"llvm\.|__chip_v\d+_|(?:_Z\d+)?__spirv_")
+
+
+def language_flags() -> list[Argument]:
+    """What makes clang read HIP, for either half."""
+    include = paths.include_dir()
+    prelude = include / "hip" / "detail" / "prelude.h"
+    flags: list[Argument] = ["--offload=spirv64", "-nogpulib", "-nogpuinc", "-isystem", include]
+    if prelude.exists():
+        flags += ["-include", prelude]
+    return [*flags, "-x", "hip"]
+
+
+def front_end(
+    tools: Tools, source: Argument, flags: Sequence[Argument], *, cwd: Path | None = None
+) -> str:
+    """The unoptimised IR of one source file's device code."""
+    output = tools.scratch / "front.ll"
+    tools.clang(
+        *language_flags(),
+        *("--offload-device-only", "-fno-discard-value-names", "-fno-builtin", "-ffp-contract=on"),
+        *flags,
+        *("-O3", *NO_PASSES, "-emit-llvm", "-S", source, "-o", output),
+        cwd=cwd,
+    )
+    return device_ir.repair(read_ir(output))
+
+
+def _run_on_ir(tools: Tools, ir: str, output: str, *flags: Argument) -> Path:
+    source = write_ir(tools.scratch / f"{output}.in", ir)
+    tools.clang(*_IR_INPUT, *flags, source, "-o", tools.scratch / output)
+    return tools.scratch / output
+
+
+def assemble(tools: Tools, ir: str) -> bytes:
+    """Relocatable device code, as bitcode."""
+    return _run_on_ir(tools, ir, "device.bc", *NO_PASSES, "-c").read_bytes()
+
+
+def link(tools: Tools, modules: Sequence[bytes]) -> str:
+    """The IR of several bitcode modules together."""
+    flags: list[Argument] = []
+    for number, module in enumerate(modules):
+        path = tools.scratch / f"linked-{number}.bc"
+        path.write_bytes(module)
+        flags += ["-Xclang", "-mlink-bitcode-file", "-Xclang", path]
+    first = flags[3]
+    output = tools.scratch / "linked.ll"
+    tools.clang(*_IR_INPUT, *NO_PASSES, *flags[4:], "-S", first, "-o", output)
+    return read_ir(output)
+
+
+def optimise(tools: Tools, ir: str) -> str:
+    """Optimises a whole program, and refuses it if it uses something that nothing defines."""
+    ir = read_ir(_run_on_ir(tools, device_ir.internalize(ir), "optimised.ll", *_OPTIMISE, "-S"))
+    declared = [(function or variable).strip('"') for function, variable in _DECLARED.findall(ir)]
+    if undefined := [name for name in declared if not _PROVIDED.match(name)]:
+        raise tools.failure(
+            "".join(f"error: undefined device symbol: {demangle(name)}\n" for name in undefined)
+            + "note: device code in another file needs -fgpu-rdc, to compile and to link\n"
+        )
+    return ir
+
+
+def translate(tools: Tools, ir: str) -> bytes:
+    """The SPIR-V for an optimised program."""
+    prepared = device_ir.prepare_for_translation(ir)
+    bitcode = _run_on_ir(tools, prepared, "final.bc", *NO_PASSES, "-c")
+    output = tools.scratch / "device.spv"
+    options = [
+        "--spirv-max-version=1.4",
+        "--spirv-allow-unknown-intrinsics=llvm.",
+        "--spirv-ext=" + ",".join(f"+{name}" for name in _EXTENSIONS),
+    ]
+    tools.run(toolchain.TRANSLATOR, [*options, bitcode, "-o", output])
+    return output.read_bytes()
+
+
+def compile_to(kind: Kind, tools: Tools, source: Argument, flags: Sequence[Argument]) -> bytes:
+    """One source file's device code: a whole program's SPIR-V, or bitcode to be linked later."""
+    ir = front_end(tools, source, flags)
+    if kind is Kind.BITCODE:
+        return assemble(tools, ir)
+    return translate(tools, optimise(tools, ir))

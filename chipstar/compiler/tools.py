@@ -1,0 +1,87 @@
+"""Runs the toolchain's programs and gathers what they say."""
+
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from chipstar.compiler import toolchain
+from chipstar.compiler.errors import CompileError, ToolchainError
+
+Argument = str | Path
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_HEADLINE = re.compile(r"(?:^|: )(?:fatal error|error|warning): ")
+_INCLUDE_STACK = "In file included from "
+_TALLY = re.compile(r"\d+ (?:warning|error)s?( and \d+ errors?)? generated")
+
+
+def _split_diagnostics(output: str) -> list[tuple[str, str]]:
+    """Each diagnostic's headline and its whole text, with include stack and notes."""
+    diagnostics = [("", "")]
+    stack = ""
+    for line in output.splitlines(keepends=True):
+        plain = _COLOUR.sub("", line)
+        if plain.startswith(_INCLUDE_STACK):
+            stack += line
+            continue
+        if _HEADLINE.search(plain) and not plain.startswith(" "):
+            diagnostics.append((plain, stack + line))
+        elif not _TALLY.match(plain):
+            headline, text = diagnostics[-1]
+            diagnostics[-1] = (headline, text + stack + line)
+        stack = ""
+    return diagnostics
+
+
+@dataclass
+class Tools:
+    """One compilation's scratch directory and log."""
+
+    scratch: Path
+    verbose: bool = False
+    _outputs: list[str] = field(default_factory=list)
+
+    def log(self) -> str:
+        """Everything said so far. What both halves of a source file said appears once."""
+        seen: set[str] = set()
+        texts = []
+        for output in self._outputs:
+            diagnostics = _split_diagnostics(output)
+            texts += [text for headline, text in diagnostics if headline not in seen]
+            seen.update(headline for headline, _ in diagnostics if headline)
+        return "".join(texts)
+
+    def failure(self, message: str = "") -> CompileError:
+        self._outputs.append(message)
+        return CompileError(self.log())
+
+    def run(self, name: str, arguments: Sequence[Argument], *, cwd: Path | None = None) -> None:
+        command = [os.fspath(part) for part in (toolchain.tool(name), *arguments)]
+        if self.verbose:
+            import shlex
+
+            self._outputs.append(shlex.join(command) + "\n")
+        try:
+            result = subprocess.run(command, stderr=subprocess.PIPE, cwd=cwd)
+        except OSError as error:
+            raise ToolchainError(f"cannot run {command[0]}: {error.strerror}") from error
+        self._outputs.append(result.stderr.decode(errors="replace"))
+        if result.returncode < 0:
+            raise self.failure(f"error: {name} was ended by signal {-result.returncode}\n")
+        if result.returncode:
+            raise self.failure()
+
+    def clang(self, *arguments: Argument, cwd: Path | None = None) -> None:
+        self.run(toolchain.CLANG, ["-Qunused-arguments", *arguments], cwd=cwd)
+
+
+def read_ir(path: Path) -> str:
+    return path.read_text("latin-1")
+
+
+def write_ir(path: Path, text: str) -> Path:
+    path.write_text(text, "latin-1")
+    return path
