@@ -32,10 +32,11 @@ _PROVIDED = re.compile(r"llvm\.|__chip_v\d+_|(?:_Z\d+)?__spirv_")
 def language_flags() -> list[Argument]:
     """What makes clang read HIP, for either half."""
     include = paths.include_dir()
+    wrappers = toolchain.prefix() / "lib" / "clang" / "19" / "include" / "cuda_wrappers"
     prelude = include / "hip" / "detail" / "prelude.h"
     flags: list[Argument] = ["--offload=spirv64", "-nogpulib", "-nogpuinc", "-isystem", include]
     if prelude.exists():
-        flags += ["-include", prelude]
+        flags += ["-isystem", wrappers, "-include", prelude]
     return [*flags, "-x", "hip"]
 
 
@@ -48,7 +49,7 @@ def front_end(
         *language_flags(),
         *("--offload-device-only", "-fno-discard-value-names", "-fno-builtin", "-ffp-contract=on"),
         *flags,
-        *("-O3", *NO_PASSES, "-emit-llvm", "-S", source, "-o", output),
+        *("-fno-math-errno", "-O3", *NO_PASSES, "-emit-llvm", "-S", source, "-o", output),
         cwd=cwd,
     )
     return device_ir.repair(read_ir(output))
