@@ -1,0 +1,1 @@
+"""HIP's binary interface: its description, the C library, and that library's Python side."""

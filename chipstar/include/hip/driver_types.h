@@ -1,0 +1,19 @@
+/* HIP's constants, enumerations and structures, without its calls. */
+#pragma once
+#include <hip/detail/api_types.h>
+
+static inline hipPitchedPtr make_hipPitchedPtr(void* ptr, size_t pitch, size_t xsize,
+                                               size_t ysize) {
+  hipPitchedPtr result = {ptr, pitch, xsize, ysize};
+  return result;
+}
+
+static inline hipPos make_hipPos(size_t x, size_t y, size_t z) {
+  hipPos result = {x, y, z};
+  return result;
+}
+
+static inline hipExtent make_hipExtent(size_t width, size_t height, size_t depth) {
+  hipExtent result = {width, height, depth};
+  return result;
+}

@@ -1,0 +1,30 @@
+// AMD's extensions to kernel launches.
+#pragma once
+#include <hip/hip_runtime.h>
+
+#ifdef __cplusplus
+namespace __chip {
+// Names the kernel's parameter types, so that each argument is converted as in a plain call.
+template <class... Parameters> struct timed_launch {
+  const void* kernel;
+  dim3 grid, block;
+  uint32_t shared;
+  hipStream_t stream;
+  hipEvent_t start, stop;
+  uint32_t flags;
+
+  void operator()(Parameters... arguments) const {
+    void* addresses[] = {(void*)__builtin_addressof(arguments)..., nullptr};
+    hipExtLaunchKernel(kernel, grid, block, addresses, shared, stream, start, stop, (int)flags);
+  }
+};
+}  // namespace __chip
+
+template <class... Parameters, class... Arguments>
+void hipExtLaunchKernelGGL(void (*kernel)(Parameters...), const dim3& grid, const dim3& block,
+                           uint32_t shared, hipStream_t stream, hipEvent_t start, hipEvent_t stop,
+                           uint32_t flags, Arguments... arguments) {
+  __chip::timed_launch<Parameters...>{(const void*)kernel, grid, block, shared, stream, start, stop,
+                                      flags}(arguments...);
+}
+#endif
