@@ -1,0 +1,40 @@
+// HIP's function and variable qualifiers. Other compilers, C included, see them as plain host code.
+#pragma once
+
+#ifdef __HIP__
+
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __managed__ __attribute__((managed))
+// Only the first bound, the largest block, constrains a launch. __noinline__ is a keyword of clang.
+#define __launch_bounds__(...)                                                                     \
+  __attribute__((annotate("chip.launch_bounds", ::__chip::first_bound(__VA_ARGS__))))
+
+namespace __chip {
+constexpr unsigned first_bound(unsigned threads, unsigned = 0, unsigned = 0) { return threads; }
+} // namespace __chip
+
+#else
+
+#define __host__
+#define __device__
+#define __global__
+#define __shared__
+#define __constant__
+#define __managed__
+#define __launch_bounds__(...)
+
+#endif
+
+#define __forceinline__ inline __attribute__((always_inline))
+#define __align__(bytes) __attribute__((aligned(bytes)))
+
+// How the device library declares its own functions.
+#define __CHIP_DEVICE __device__ inline __attribute__((always_inline))
+#define __CHIP_BOTH __host__ __device__ inline __attribute__((always_inline))
+#define __CHIP_BULKY __device__ inline __attribute__((noinline))
+// For names that the C library also has: internal linkage keeps the two apart.
+#define __CHIP_LIBC static __CHIP_DEVICE

@@ -1,0 +1,179 @@
+// printf, assert and abort: records in a ring buffer, which the host formats when it synchronises.
+// docs/KernelLanguage.md gives the layout. It is in stored programs: add record kinds, change none.
+#pragma once
+
+#include <hip/detail/intrinsics.h>
+#include <hip/detail/traits.h>
+
+namespace __chip {
+
+// All positions and sizes count 32-bit words. Positions only grow, and wrap around.
+struct report_buffer {
+  u32 fault_record[8];
+  u32 capacity; // a power of two
+  u32 consumed; // the host has read and zeroed everything before this position
+  u32 claimed;  // like `reserved`, but briefly counts records that turn out not to fit
+  u32 reserved;
+  u32 dropped; // records that did not fit
+  u32 unused[3];
+};
+
+enum : u32 { record_printf_v1 = 1, record_assert_v1 = 2 };
+
+// Goes over a record twice: to measure it while `ring` is null, then to write it.
+struct record_writer {
+  u32 *ring;
+  u32 mask, position;
+
+  __CHIP_DEVICE void word(u32 value) {
+    if (ring)
+      ring[position & mask] = value;
+    ++position;
+  }
+  __CHIP_DEVICE void number(u64 value) { word(value), word(value >> 32); }
+
+  // At most `limit` characters and a terminating zero, padded to whole words.
+  __CHIP_DEVICE void text(const char *characters, u32 limit = ~0u) {
+    u32 packed = 0;
+    for (u32 i = 0; i < limit && characters[i]; ++i) {
+      packed |= u32((unsigned char)characters[i]) << i % 4 * 8;
+      if (i % 4 == 3)
+        word(packed), packed = 0;
+    }
+    word(packed);
+  }
+};
+
+#define __CHIP_SHARED_WITH_HOST __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT
+
+// Writes what `contents` gives a record_writer. The first word, which is stored last, is never 0.
+template <class Contents>
+__CHIP_DEVICE bool write_record(report_buffer *report, u32 kind, Contents contents) {
+  u32 *ring = reinterpret_cast<u32 *>(report + 1);
+  record_writer writer = {nullptr, report->capacity - 1, 1};
+  u32 size = 0, start = 0;
+#pragma nounroll
+  for (;;) {
+    contents(writer);
+    if (writer.ring)
+      break;
+    size = writer.position;
+    u32 consumed = __hip_atomic_load(&report->consumed, __CHIP_SHARED_WITH_HOST);
+    u32 claimed = __hip_atomic_fetch_add(&report->claimed, size, __CHIP_SHARED_WITH_HOST);
+    if (claimed + size - consumed > report->capacity) {
+      __hip_atomic_fetch_sub(&report->claimed, size, __CHIP_SHARED_WITH_HOST);
+      __hip_atomic_fetch_add(&report->dropped, 1, __CHIP_SHARED_WITH_HOST);
+      return false;
+    }
+    start = __hip_atomic_fetch_add(&report->reserved, size, __CHIP_SHARED_WITH_HOST);
+    writer.ring = ring, writer.position = start + 1;
+  }
+  __chip_v1_fence(__chip_scope_device);
+  __hip_atomic_exchange(&ring[start & writer.mask], size << 4 | kind, __CHIP_SHARED_WITH_HOST);
+  return true;
+}
+#undef __CHIP_SHARED_WITH_HOST
+
+// The format, then each argument that it uses: as text for %s, and otherwise as 64 bits.
+__CHIP_BULKY void printf_contents(record_writer &writer, const char *format, const u64 *arguments,
+                                  u32 count) {
+  writer.text(format);
+  bool in_conversion = false, in_precision = false;
+  u32 precision = 0;
+  for (u32 next = 0; *format && next < count; ++format) {
+    char c = *format;
+    if (!in_conversion) {
+      in_conversion = c == '%', in_precision = false;
+    } else if (c == '.') {
+      in_precision = true, precision = 0;
+    } else if (c >= '0' && c <= '9') {
+      precision = precision * 10 + (c - '0');
+    } else if (c == '*') {
+      precision = arguments[next];
+      writer.number(arguments[next++]);
+    } else if (c == 's') {
+      auto characters = reinterpret_cast<const char *>(arguments[next++]);
+      writer.word(characters != nullptr);
+      if (characters)
+        writer.text(characters, in_precision ? precision : ~0u);
+      in_conversion = false;
+    } else if (c == '%') {
+      in_conversion = false;
+    } else if (c >= 'A' && c != 'h' && c != 'l' && c != 'L' && c != 'j' && c != 'z' && c != 't') {
+      writer.number(arguments[next++]);
+      in_conversion = false;
+    }
+  }
+}
+
+__CHIP_DEVICE report_buffer *report() {
+  return static_cast<report_buffer *>(__chip_v1_service(__chip_service_report));
+}
+
+__CHIP_BULKY int print(report_buffer *report, const char *format, const u64 *arguments, u32 count) {
+  if (!format)
+    return -1;
+  bool written = write_record(report, record_printf_v1, [=](record_writer &writer) {
+    printf_contents(writer, format, arguments, count);
+  });
+  return written ? count : -1;
+}
+
+// A float is widened without double arithmetic, which some devices lack.
+__CHIP_DEVICE u64 printf_argument(float value) {
+  u32 bits = bit_cast<u32>(value), exponent = bits >> 23 & 255, fraction = bits & 0x7fffff;
+  u64 sign = u64(bits >> 31) << 63;
+  if (exponent)
+    return sign | u64(exponent == 255 ? 2047 : exponent + 896) << 52 | u64(fraction) << 29;
+  if (!fraction)
+    return sign;
+  u32 shift = __builtin_clz(fraction) - 8;
+  return sign | ((u64(896 - shift) << 52) + (u64(fraction) << (29 + shift)));
+}
+__CHIP_DEVICE u64 printf_argument(_Float16 value) { return printf_argument(float(value)); }
+__CHIP_DEVICE u64 printf_argument(double value) { return bit_cast<u64>(value); }
+template <class T> __CHIP_DEVICE u64 printf_argument(T value) {
+  static_assert(!__is_class(T), "printf takes numbers and pointers: convert this argument");
+  return (u64)value;
+}
+
+__CHIP_BULKY void report_assertion(report_buffer *report, const u32 *numbers, const char *condition,
+                                   const char *file, const char *function) {
+  write_record(report, record_assert_v1, [=](record_writer &writer) {
+    for (int i = 0; i < 7; ++i)
+      writer.word(numbers[i]);
+    writer.text(condition), writer.text(file), writer.text(function);
+  });
+}
+
+} // namespace __chip
+
+template <class... Arguments> __CHIP_DEVICE int printf(const char *format, Arguments... arguments) {
+  const __chip::u64 values[] = {__chip::printf_argument(arguments)..., 0};
+  return __chip::print(__chip::report(), format, values, sizeof...(arguments));
+}
+
+// The C library's assert macro calls this.
+__CHIP_LIBC __attribute__((noreturn)) void __assert_fail(const char *condition, const char *file,
+                                                         unsigned line, const char *function) {
+  const unsigned numbers[] = {line,
+                              __chip_v1_block_idx(0),
+                              __chip_v1_block_idx(1),
+                              __chip_v1_block_idx(2),
+                              __chip_v1_thread_idx(0),
+                              __chip_v1_thread_idx(1),
+                              __chip_v1_thread_idx(2)};
+  __chip::report_assertion(__chip::report(), numbers, condition, file, function);
+  __chip_v1_fault(__chip_fault_assert);
+}
+
+__CHIP_LIBC __attribute__((noreturn)) void abort() { __chip_v1_fault(__chip_fault_abort); }
+__CHIP_DEVICE __attribute__((noreturn)) void __trap() { __chip_v1_fault(__chip_fault_trap); }
+
+// What a pure or deleted virtual function's slot holds.
+extern "C" __device__ inline void __cxa_pure_virtual() {
+  __chip_v1_fault(__chip_fault_bad_function_pointer);
+}
+extern "C" __device__ inline void __cxa_deleted_virtual() {
+  __chip_v1_fault(__chip_fault_bad_function_pointer);
+}
