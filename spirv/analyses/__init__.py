@@ -1,0 +1,1 @@
+"""Facts about a function that several passes need."""

@@ -1,0 +1,1 @@
+"""The SPIR-V operand tables, and their generator."""

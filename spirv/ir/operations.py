@@ -1,0 +1,111 @@
+"""What kind of thing each operation is."""
+
+from chipstar.spirv.ir.values import Instruction
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+DIVISIONS = _names("UDiv SDiv UMod SRem")
+SHIFTS = _names("ShiftLeftLogical ShiftRightLogical ShiftRightArithmetic")
+BITWISE = _names("BitwiseAnd BitwiseOr BitwiseXor")
+INTEGER_ARITHMETIC = _names("IAdd ISub IMul BitCount") | DIVISIONS | SHIFTS | BITWISE
+INTEGER_COMPARISONS = _names(
+    "IEqual INotEqual ULessThan ULessThanEqual UGreaterThan UGreaterThanEqual "
+    "SLessThan SLessThanEqual SGreaterThan SGreaterThanEqual"
+)
+FLOAT_ARITHMETIC = _names("FAdd FSub FMul FDiv FNegate")
+FLOAT_COMPARISONS = frozenset(
+    f"F{ordering}{relation}"
+    for ordering in ("Ord", "Unord")
+    for relation in _names("Equal NotEqual LessThan LessThanEqual GreaterThan GreaterThanEqual")
+)
+LOGICAL = _names("LogicalAnd LogicalOr LogicalNot LogicalEqual LogicalNotEqual")
+CONVERSIONS = _names("UConvert SConvert FConvert ConvertFToU ConvertFToS ConvertUToF ConvertSToF")
+POINTER_CASTS = _names("ConvertPtrToU ConvertUToPtr PtrCastToGeneric")
+
+# These apply to each lane of a vector on its own.
+ELEMENTWISE = (
+    INTEGER_ARITHMETIC
+    | INTEGER_COMPARISONS
+    | FLOAT_ARITHMETIC
+    | FLOAT_COMPARISONS
+    | LOGICAL
+    | CONVERSIONS
+    | _names("Select")
+)
+COMPOSITE = _names(
+    "CompositeConstruct CompositeExtract CompositeInsert VectorShuffle "
+    "VectorExtractDynamic VectorInsertDynamic"
+)
+
+ATOMIC_UPDATES = _names(
+    "AtomicExchange AtomicCompareExchange AtomicIAdd AtomicSMin AtomicUMin AtomicSMax AtomicUMax "
+    "AtomicAnd AtomicOr AtomicXor AtomicFAddEXT AtomicFMinEXT AtomicFMaxEXT"
+)
+ATOMICS = ATOMIC_UPDATES | _names("AtomicLoad AtomicStore")
+
+# OpenCL.std functions that write a second result through their last argument.
+SECOND_RESULT = _names("ocl.fract ocl.frexp ocl.lgamma_r ocl.modf ocl.remquo ocl.sincos")
+
+BARRIERS = _names("chip.barrier chip.barrier_count")
+WARP_OPERATIONS = _names(
+    "chip.active_lanes chip.sync_warp chip.ballot chip.match_any chip.reduce "
+    "chip.shuffle32 chip.shuffle64"
+)
+COLLECTIVES = BARRIERS | WARP_OPERATIONS
+THREAD_POSITION = _names("chip.thread_idx chip.thread_rank")
+LAUNCH_SHAPE = _names("chip.block_idx chip.block_dim chip.grid_dim")
+
+# Stand-ins for the built kernel's arguments. Executables hold only chip.service.
+HIDDEN_ARGUMENTS = _names(
+    "chip.service chip.data chip.dynamic_shared chip.scratch chip.pointer_parameter "
+    "chip.argument_block"
+)
+# Fixed for a thread's whole life.
+CONTEXT = THREAD_POSITION | LAUNCH_SHAPE | HIDDEN_ARGUMENTS
+
+# The intrinsics that executables may hold, as declared in hip/detail/intrinsics.h.
+PUBLIC_INTRINSICS = (
+    COLLECTIVES
+    | THREAD_POSITION
+    | LAUNCH_SHAPE
+    | _names("chip.fence chip.clock chip.wall_clock chip.service chip.fault")
+)
+
+_PURE = ELEMENTWISE | COMPOSITE | POINTER_CASTS | CONTEXT | _names("Offset Bitcast BuiltIn")
+_WRITES = ATOMIC_UPDATES | _names("Store AtomicStore CopyMemorySized chip.fill")
+
+
+def is_elementwise(op: str) -> bool:
+    return op in ELEMENTWISE or (op.startswith("ocl.") and op not in SECOND_RESULT)
+
+
+def is_pure(op: str) -> bool:
+    """The result depends on the operands alone, and nothing else happens."""
+    return op in _PURE or is_elementwise(op)
+
+
+def is_removable(instruction: Instruction) -> bool:
+    """The instruction can go if its result is unused."""
+    op = instruction.op
+    return is_pure(op) or (op in ("Load", "Phi", "Variable") and "volatile" not in instruction.flags)
+
+
+def read_operand(instruction: Instruction) -> int | None:
+    """The index of the pointer that the instruction reads through."""
+    if instruction.op == "CopyMemorySized":
+        return 1
+    return 0 if instruction.op in ("Load", "AtomicLoad") or instruction.op in ATOMIC_UPDATES else None
+
+
+def written_operand(instruction: Instruction) -> int | None:
+    """The index of the pointer that the instruction writes through."""
+    if instruction.op in SECOND_RESULT:
+        return len(instruction.args) - 1
+    return 0 if instruction.op in _WRITES else None
+
+
+def address_operands(instruction: Instruction) -> set[int]:
+    return {i for i in (read_operand(instruction), written_operand(instruction)) if i is not None}

@@ -1,0 +1,1 @@
+"""One rewrite per file. `chipstar.spirv.pipeline` gives their order."""

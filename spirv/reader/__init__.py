@@ -1,0 +1,1 @@
+"""Turning SPIR-V words into the form that passes work on."""

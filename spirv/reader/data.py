@@ -1,0 +1,143 @@
+"""Lays a module's device variables out in one allocation, and evaluates their initial values.
+
+Drivers limit program-scope variables to about 64 KB, or lack them, so none reaches a driver.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from chipstar.spirv.errors import UnsupportedError
+from chipstar.spirv.grammar.tables import INSTRUCTIONS
+from chipstar.spirv.ir.folding import UNSIGNED
+from chipstar.spirv.ir.types import Type, align_up
+from chipstar.spirv.plan import InitialData, VariableInfo
+from chipstar.spirv.reader.index import ModuleIndex
+
+MAX_IMAGE_BYTES = 1 << 32
+# A function's address is its number times this, as C++ member pointers use the lowest bit.
+FUNCTION_ALIGNMENT = 16
+_CASTS = {
+    *("Bitcast", "PtrCastToGeneric", "GenericCastToPtr"),
+    *("ConvertPtrToU", "ConvertUToPtr", "UConvert"),
+}
+
+
+class Address(NamedTuple):
+    """A constant: `offset` bytes after the variable `base`, or a plain number if that is 0."""
+
+    base: int
+    offset: int
+
+
+def member_offset(type: Type, indices: Sequence[int]) -> int:
+    offset = 0
+    for index in indices:
+        offset += type.offset_of(index)
+        type = type.member(index)
+    return offset
+
+
+class DataLayout:
+    def __init__(self, index: ModuleIndex) -> None:
+        self.index = index
+        self.places: dict[int, VariableInfo] = {}
+        self.size, self.alignment = 0, 1
+        # Zeros go last, where the image need not hold them.
+        for id in sorted(filter(self._is_data, index.variables()), key=self.is_zero):
+            type = index.pointee(index.declarations[id].operands[0])
+            alignment = index.alignment(id, type)
+            self.places[id] = VariableInfo(align_up(self.size, alignment), type.size)
+            self.size = self.places[id].offset + max(type.size, 1)
+            self.alignment = max(self.alignment, alignment)
+        kernels = {f for id in index.entry_points.values() for f in (id, wrapped_kernel(index, id))}
+        taken = [
+            operands[2]
+            for op, operands, _ in index.declarations.values()
+            if op == "ConstantFunctionPointerINTEL" and operands[2] not in kernels
+        ]
+        self.function_addresses = {
+            id: FUNCTION_ALIGNMENT * number for number, id in enumerate(dict.fromkeys(taken), 1)
+        }
+
+    def _is_data(self, id: int) -> bool:
+        storage = self.index.storage_class(self.index.declarations[id].operands[0])
+        name, imported = self.index.linkage(id)
+        bookkeeping = name.startswith(("llvm.", "__hip_cuid_", "__clang_gpu_used_external"))
+        return storage in ("CrossWorkgroup", "UniformConstant") and not (imported or bookkeeping)
+
+    def is_zero(self, variable: int) -> bool:
+        initial = self.index.declarations[variable].operands[3:]
+        return not initial or self.index.declarations[initial[0]].op in ("ConstantNull", "Undef")
+
+    def evaluate(self, id: int) -> Address:
+        op, operands, _ = self.index.declarations[id]
+        if op == "Variable":
+            return Address(id, 0)
+        if op == "ConstantFunctionPointerINTEL":
+            return Address(0, self.function_addresses.get(operands[2], 0))
+        if op != "SpecConstantOp":
+            return Address(0, self.index.number(id))
+        op, args = INSTRUCTIONS[operands[2]][0], operands[3:]
+        base, offset = self.evaluate(args[0])
+        if op in _CASTS:
+            return Address(base, offset & (1 << self.index.type(operands[0]).bits) - 1)
+        if op.endswith("AccessChain"):
+            type = self.index.pointee(self.index.declarations[args[0]].operands[0])
+            indices = [c.signed for c in map(self.index.constant, args[1:]) if c]
+            if "Ptr" in op:
+                offset += indices.pop(0) * type.size
+            return Address(base, offset + member_offset(type, indices))
+        if op in UNSIGNED:
+            other = self.evaluate(args[1])
+            if op == "ISub" and base == other.base:
+                return Address(0, offset - other.offset)
+            if not other.base and (not base or op in ("IAdd", "ISub")):
+                return Address(base, int(UNSIGNED[op](offset, other.offset)))
+        raise UnsupportedError(f"Op{op} on an address is not supported in a constant")
+
+    def place(self, variable: int) -> VariableInfo:
+        if variable not in self.places:
+            raise UnsupportedError(f"undefined device variable '{self.index.name(variable)}'")
+        return self.places[variable]
+
+    def initial_data(self) -> InitialData:
+        filled = {id: place for id, place in self.places.items() if not self.is_zero(id)}
+        size = max((place.offset + place.size for place in filled.values()), default=0)
+        if size > MAX_IMAGE_BYTES:
+            raise UnsupportedError(f"initialised device variables exceed {MAX_IMAGE_BYTES} bytes")
+        image, relocations = bytearray(size), []
+        pending = [(self.index.declarations[id].operands[3], p.offset) for id, p in filled.items()]
+        while pending:
+            id, position = pending.pop()
+            op, operands, _ = self.index.declarations[id]
+            type = self.index.type(operands[0])
+            if op.endswith("ConstantComposite"):
+                pending += [(m, position + type.offset_of(n)) for n, m in enumerate(operands[2:])]
+            elif op not in ("ConstantNull", "Undef"):
+                base, value = self.evaluate(id)
+                if base:
+                    value += self.place(base).offset
+                    relocations.append(position)
+                value &= (1 << 8 * type.size) - 1
+                image[position : position + type.size] = value.to_bytes(type.size, "little")
+        return InitialData(bytes(image), tuple(sorted(relocations)))
+
+
+def wrapped_kernel(index: ModuleIndex, entry_point: int) -> int:
+    """The function that holds a kernel's code: the translator's entry points only call it."""
+    parameters: list[int] = []
+    callee = entry_point
+    for op, operands, _ in index.function_body(entry_point):
+        if op == "FunctionParameter":
+            parameters.append(operands[1])
+        elif op == "FunctionCall" and callee == entry_point and list(operands[3:]) == parameters:
+            callee = operands[2]
+        elif op not in ("Function", "Label", "Return", "Line", "NoLine"):
+            return entry_point
+    return entry_point if index.linkage(callee)[1] else callee
+
+
+@lru_cache(maxsize=16)
+def data_layout(index: ModuleIndex) -> DataLayout:
+    return DataLayout(index)

@@ -1,0 +1,203 @@
+"""A module's declarations. Function bodies are only located, so unused kernels cost little."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+
+from chipstar.spirv import binary
+from chipstar.spirv.binary import RawInstruction
+from chipstar.spirv.errors import InvalidModuleError, UnsupportedError
+from chipstar.spirv.ir import types
+from chipstar.spirv.ir.types import Type
+from chipstar.spirv.ir.values import Constant, composite, constant
+
+MAX_INTEGER_BITS = 4096
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """Reports what a malformed module makes the reader trip over as an invalid module."""
+    try:
+        yield
+    except (LookupError, ValueError, ArithmeticError, StopIteration, RecursionError) as error:
+        kind = "an undefined id or a missing operand"
+        detail = kind if isinstance(error, LookupError) else "a value out of range"
+        raise InvalidModuleError(f"invalid SPIR-V: it holds {detail} ({error!r})") from error
+
+
+class ModuleIndex:
+    def __init__(self, module: bytes) -> None:
+        self.words = binary.to_words(module)
+        self.names: dict[int, str] = {}
+        self.decorations: dict[int, dict[str, list[Sequence[int]]]] = {}
+        self.types: dict[int, Type] = {}
+        # Types, constants and variables, by result id.
+        self.declarations: dict[int, RawInstruction] = {}
+        self.entry_points: dict[str, int] = {}
+        self.required_sizes: dict[int, Sequence[int]] = {}
+        self.instruction_sets: dict[int, str] = {}
+        self.function_positions: dict[int, int] = {}
+        self._constants: dict[int, Constant | None] = {}
+        self._has_memory_model = False
+        for instruction in binary.instructions(self.words):
+            if instruction.op == "Function":
+                self._locate_functions(instruction.position)
+                break
+            self._declare(instruction)
+        self._check_whole()
+
+    def _declare(self, instruction: RawInstruction) -> None:
+        op, operands, _ = instruction
+        if op == "Name":
+            self.names[operands[0]] = binary.decode_string(operands[1:])[0]
+        elif op in ("Decorate", "DecorateString"):
+            kind = binary.enum_name("Decoration", operands[1])
+            self.decorations.setdefault(operands[0], {}).setdefault(kind, []).append(operands[2:])
+        elif op == "GroupDecorate":
+            for target in operands[1:]:
+                for kind, entries in self.decorations.get(operands[0], {}).items():
+                    self.decorations.setdefault(target, {}).setdefault(kind, []).extend(entries)
+        elif op == "MemoryModel":
+            self._has_memory_model = True
+            if binary.enum_name("AddressingModel", operands[0]) != "Physical64":
+                raise UnsupportedError("the module is not for OpenCL with 64-bit addresses")
+        elif op == "EntryPoint":
+            self.entry_points[binary.decode_string(operands[2:])[0]] = operands[1]
+        elif op == "ExecutionMode":
+            if binary.enum_name("ExecutionMode", operands[1]) == "LocalSize":
+                self.required_sizes[operands[0]] = operands[2:5]
+        elif op == "ExtInstImport":
+            self.instruction_sets[operands[0]] = binary.decode_string(operands[1:])[0]
+        elif op == "TypeForwardPointer":
+            self.types[operands[0]] = types.PTR
+        elif op.startswith("Type"):
+            self.declarations[operands[0]] = instruction
+            if (type := self._read_type(op, operands)) is not None:
+                self.types[operands[0]] = type
+        elif op.startswith(("Constant", "SpecConstant")) or op in ("Variable", "Undef"):
+            self.declarations[operands[1]] = instruction
+
+    def _read_type(self, op: str, operands: Sequence[int]) -> Type | None:
+        match op:
+            case "TypeVoid":
+                return types.VOID
+            case "TypeBool":
+                return types.BOOL
+            case "TypePointer":
+                return types.PTR
+            case "TypeInt" if 0 < operands[1] <= MAX_INTEGER_BITS:
+                return types.integer(operands[1])
+            case "TypeFloat" if operands[1] in (16, 32, 64):
+                return types.floating(operands[1])
+            case "TypeVector" if 1 < operands[2] <= 1024:
+                return types.vector(self.type(operands[1]), operands[2])
+            case "TypeArray":
+                return types.array(self.type(operands[1]), self.number(operands[2]))
+            case "TypeStruct":
+                packed = self.decoration(operands[0], "CPacked") is not None
+                return types.struct(tuple(map(self.type, operands[1:])), packed)
+        return None
+
+    def _locate_functions(self, position: int) -> None:
+        words, inside = self.words, False
+        start, end = binary.OPCODES["Function"], binary.OPCODES["FunctionEnd"]
+        while position < len(words):
+            length = binary.instruction_length(words, position)
+            opcode = words[position] & 0xFFFF
+            if opcode == start:
+                self.function_positions[words[position + 2]] = position
+                inside = True
+            elif opcode == end:
+                inside = False
+            position += length
+        if inside:
+            raise InvalidModuleError("truncated SPIR-V module: its last function does not end")
+
+    def _check_whole(self) -> None:
+        if not self._has_memory_model:
+            raise InvalidModuleError("truncated SPIR-V module: it has no memory model")
+        defined = self.function_positions.keys() | self.declarations.keys()
+        linked = {id: name for id in self.decorations if (name := self.linkage(id)[0])}
+        for id, name in (linked | {id: name for name, id in self.entry_points.items()}).items():
+            if id not in defined:
+                raise InvalidModuleError(f"truncated SPIR-V module: '{name}' is missing")
+
+    def type(self, id: int) -> Type:
+        if id not in self.types:
+            raise UnsupportedError(f"the type Op{self.declarations[id].op} is not supported")
+        return self.types[id]
+
+    def storage_class(self, pointer_type: int) -> str:
+        return binary.enum_name("StorageClass", self.declarations[pointer_type].operands[1])
+
+    def pointee(self, pointer_type: int) -> Type:
+        return self.type(self.declarations[pointer_type].operands[2])
+
+    def decoration(self, id: int, kind: str) -> Sequence[int] | None:
+        entries = self.decorations.get(id, {}).get(kind)
+        return entries[0] if entries else None
+
+    def alignment(self, id: int, type: Type) -> int:
+        stated = (self.decoration(id, "Alignment") or [type.alignment])[0]
+        if stated.bit_count() != 1:
+            raise InvalidModuleError(f"invalid SPIR-V: an alignment of {stated}")
+        return stated
+
+    def linkage(self, id: int) -> tuple[str, bool]:
+        """The linkage name, or "", and whether it is an import."""
+        operands = self.decoration(id, "LinkageAttributes")
+        if operands is None:
+            return "", False
+        imported = binary.enum_name("LinkageType", operands[-1]) == "Import"
+        return binary.decode_string(operands)[0], imported
+
+    def name(self, id: int) -> str:
+        return self.linkage(id)[0] or self.names.get(id, "")
+
+    def number(self, id: int) -> int:
+        value = self.constant(id)
+        if value is None:
+            raise InvalidModuleError(f"invalid SPIR-V: id {id} must be a constant")
+        return value.bits
+
+    def constant(self, id: int) -> Constant | None:
+        """The constant `id`, unless it involves an address."""
+        if id not in self._constants:
+            self._constants[id] = self._read_constant(id) if id in self.declarations else None
+        return self._constants[id]
+
+    def _read_constant(self, id: int) -> Constant | None:
+        op, operands, _ = self.declarations[id]
+        match op.removeprefix("Spec"):
+            case "Constant":
+                return constant(self.type(operands[0]), binary.decode_number(operands[2:]))
+            case "ConstantTrue":
+                return constant(types.BOOL, 1)
+            case "ConstantFalse" | "ConstantNull" | "Undef":
+                return constant(self.type(operands[0]), 0)
+            case "ConstantComposite":
+                members = [member for member in map(self.constant, operands[2:]) if member]
+                if len(members) == len(operands) - 2:
+                    return composite(self.type(operands[0]), members)
+        return None
+
+    def function_body(self, id: int) -> Iterator[RawInstruction]:
+        """From OpFunction up to OpFunctionEnd."""
+        for instruction in binary.instructions(self.words, self.function_positions[id]):
+            if instruction.op == "FunctionEnd":
+                return
+            yield instruction
+
+    def variables(self) -> dict[int, str]:
+        """The storage class of each variable."""
+        return {
+            id: self.storage_class(operands[0])
+            for id, (op, operands, _) in self.declarations.items()
+            if op == "Variable"
+        }
+
+
+@lru_cache(maxsize=16)
+def index_module(module: bytes) -> ModuleIndex:
+    with reading():
+        return ModuleIndex(module)

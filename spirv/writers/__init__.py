@@ -1,0 +1,1 @@
+"""Writing a module as SPIR-V or as OpenCL C."""
