@@ -1,4 +1,4 @@
-"""Finds the packages, and builds the C libraries into the package."""
+"""Finds the packages, and adds the C libraries and the generated files to them."""
 
 import subprocess
 import sys
@@ -11,14 +11,11 @@ from setuptools.command.build_py import build_py
 ROOTS = {"chipstar": "chipstar", "chipstar.backends": "backends", "chipstar.spirv": "spirv"}
 
 
-class BuildWithLibraries(build_py):
+class BuildAndGenerate(build_py):
     def run(self) -> None:
         super().run()
         root = Path() if self.editable_mode else Path(self.build_lib)
-        if Path("chipstar/abi/build.py").exists():
-            code = "import pathlib, chipstar.abi.build as b; "
-            code += "b.build_library(pathlib.Path('chipstar/lib').absolute())"
-            subprocess.run([sys.executable, "-B", "-c", code], cwd=root, check=True)
+        subprocess.run([sys.executable, "-B", "-m", "chipstar._build"], cwd=root, check=True)
 
 
 class BinaryDistribution(Distribution):
@@ -32,6 +29,6 @@ setup(
         *(f"{name}.{inner}" for name, root in ROOTS.items() for inner in find_packages(root)),
     ],
     package_dir=ROOTS,
-    cmdclass={"build_py": BuildWithLibraries},
+    cmdclass={"build_py": BuildAndGenerate},
     distclass=BinaryDistribution,
 )

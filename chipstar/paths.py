@@ -5,7 +5,6 @@ from pathlib import Path
 
 
 def package_dir() -> Path:
-    """The installation's root, laid out like a ROCm prefix: bin/, include/ and lib/."""
     return Path(__file__).parent
 
 

@@ -137,13 +137,15 @@ def _host_ir(
     unit = _unit_flags(arguments, path, output)
     kind = Kind.BITCODE if arguments.relocatable else Kind.SPIRV
 
+    verbose = ["-v"] if arguments.verbose else []
+
     def device_half() -> bytes:
         if arguments.half == "host":
             return b""
         return device.compile_to(kind, tools, path, [*_device_flags(arguments), *unit])
 
     def host_half() -> str:
-        return host.front_end(tools, path, [*arguments.host_flags, *unit, *dependencies])
+        return host.front_end(tools, path, [*arguments.host_flags, *unit, *dependencies, *verbose])
 
     payload, ir = _side_by_side(tools, device_half, host_half)
     if arguments.half == "host" and host.registers_device_code(ir):

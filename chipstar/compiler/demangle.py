@@ -19,3 +19,14 @@ def demangle(symbol: str) -> str:
     readable = ctypes.string_at(address).decode()
     runtime.free(ctypes.c_void_p(address))
     return readable
+
+
+def plain_name(symbol: str) -> str:
+    """A kernel's or variable's name without result and parameters, such as "ns::scale<float>"."""
+    name = demangle(symbol).removeprefix("void ").replace("(anonymous namespace)::", "")
+    depth = 0
+    for position in reversed(range(len(name) if name.endswith(")") else 0)):
+        depth += {")": 1, "(": -1}.get(name[position], 0)
+        if depth == 0:
+            return name[:position]
+    return name

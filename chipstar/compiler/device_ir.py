@@ -46,6 +46,18 @@ def internalize(ir: str) -> str:
     return _DEVICE_FUNCTION.sub("define internal spir_func", ir)
 
 
+def struct_misplaced_by_translation(ir: str) -> str | None:
+    """A struct whose layout matters and would change, as empty arrays get one element."""
+    for name, members in re.findall(rf"^(%{NAME}) = type (.*\[0 x .*)", ir, re.M):
+        use = re.escape(name) + r"(?![\w.])"
+        sized = rf"(?:x |byval\(|[{{,] ){use}|getelementptr[a-z (]*{use}, [^,]*, i\d+ (?!0\b)"
+        if not re.fullmatch(r"\[0 x [^,]*", members[members.index("[0 x ") :]) or re.search(
+            sized, ir
+        ):
+            return str(name).strip('%"').partition(".")[2]
+    return None
+
+
 def prepare_for_translation(ir: str) -> str:
     ir = _UNIT_ID.sub("", _spell_out_annotations(ir))
     ir = _CONSTANT_FUNCTION_CAST.sub(r"inttoptr (i64 ptrtoint (\1 to i64) to \2)", ir)

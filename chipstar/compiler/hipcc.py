@@ -1,11 +1,11 @@
 """The `hipcc` command."""
 
 import os
-import shlex
 import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from chipstar.compiler import arguments, toolchain
@@ -26,33 +26,54 @@ It takes clang's options, and:
 """
 
 
-def compile_and_link(words: Sequence[str]) -> str:
-    """Carries out a hipcc command line and returns its warnings. Raises CompilerError."""
+@contextmanager
+def building(words: Sequence[str], scratch_output: str | None = None) -> Iterator[Tools]:
+    """Carries out a command line. Its log and scratch files last until the block ends."""
     parsed = arguments.parse(words)
     if shutil.which("g++") is None:
         raise ToolchainError("g++ is not installed: its C++ library and linker are needed")
     toolchain.prefix()
     with tempfile.TemporaryDirectory(prefix="hipcc-") as scratch:
         tools = Tools(Path(scratch), parsed.verbose)
+        if scratch_output:
+            parsed.output = os.path.join(scratch, scratch_output)
         try:
             build(tools, parsed)
         except CompileError:
             raise CompileError(tools.log()) from None  # with what the other half said since
+        yield tools
+
+
+def compile_and_link(words: Sequence[str]) -> str:
+    """Carries out a hipcc command line and returns its warnings. Raises CompilerError."""
+    with building(words) as tools:
         return tools.log()
 
 
 def _is_query(words: Sequence[str]) -> bool:
-    return list(words) == ["-v"] or any(
-        word == "--version" or word.startswith(("-dump", "-print-", "--print-")) for word in words
-    )
+    prefixes = ("--version", "-dump", "-print-", "--print-")
+    return list(words) == ["-v"] or any(word.startswith(prefixes) for word in words)
 
 
-def run(words: Sequence[str], name: str = "hipcc") -> int:
-    """Like compile_and_link, but reports on stderr and returns the exit status."""
+def _answer_query(words: Sequence[str]) -> None:
+    from chipstar.compiler import hipconfig, rocm_layout
+
+    # Build systems look for these two lines.
+    if "--version" in words:
+        print(f"HIP version: {hipconfig.hip_version()}-chipstar", flush=True)
+    if "-v" in words:
+        found = f"Found HIP installation: {rocm_layout.root()}, version {hipconfig.hip_version()}"
+        print(found, file=sys.stderr, flush=True)
+    clang = toolchain.tool(toolchain.CLANG)
+    os.execv(clang, [clang, *words])
+
+
+def run(name: str, command_line: Callable[[], list[str]]) -> int:
+    """Like compile_and_link, but reports on stderr as `name` and returns the exit status."""
     try:
+        words = command_line()
         if _is_query(words):
-            clang = toolchain.tool(toolchain.CLANG)
-            os.execv(clang, [clang, *words])
+            _answer_query(words)
         colour = ["-fcolor-diagnostics"] if sys.stderr.isatty() else []
         sys.stderr.write(compile_and_link([*colour, *words]))
     except CompileError as error:
@@ -71,7 +92,8 @@ def main() -> int:
     if "--help" in words or "-h" in words:
         print(USAGE, end="")
         return 0
-    return run([*words, *shlex.split(os.environ.get("HIPCC_COMPILE_FLAGS_APPEND", ""))])
+    appended = os.environ.get("HIPCC_COMPILE_FLAGS_APPEND", "").split()
+    return run("hipcc", lambda: words if _is_query(words) else [*words, *appended])
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Links objects into executables and libraries, relocatable device code included."""
 
 import os
-import re
+import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -18,8 +18,8 @@ def _values(items: Sequence[str], option: str) -> list[str]:
     return [item[2:] or after for item, after in pairs if item.startswith(option)]
 
 
-def _static_libraries(items: Sequence[str]) -> Iterator[str]:
-    """The archives that the -l options pick from the -L directories."""
+def named_libraries(items: Sequence[str]) -> Iterator[str]:
+    """The files that the -l options pick from the -L directories."""
     directories = _values(items, "-L")
     for name in _values(items, "-l"):
         files = [name[1:]] if name.startswith(":") else [f"lib{name}.so", f"lib{name}.a"]
@@ -54,24 +54,23 @@ def link(
     """`items` is the linker's command line, and `inputs` the files named on it."""
     extra: list[Argument] = []
     if "-r" not in items:
-        if modules := _relocatable_code([*inputs, *_static_libraries(items)]):
-            ir = device.optimise(tools, device.link(tools, modules))
-            extra.append(host.linked_code_object(tools, device.translate(tools, ir)))
+        if modules := _relocatable_code([*inputs, *named_libraries(items)]):
+            extra.append(host.linked_code_object(tools, device.link_program(tools, modules)))
         extra += runtime_flags()
+    if tools.verbose:
+        extra.append("-v")
     if "-fopenmp" in flags:
         extra += ["-Xlinker", "-rpath", "-Xlinker", toolchain.prefix() / "lib"]
     try:
         tools.clang(*flags, *items, *extra, "-o", output)
     except CompileError as error:
-        if re.search(host.LINKED_SYMBOL, str(error)):
+        if host.LINKED_SYMBOL in str(error):
             note = "note: name libraries built with -fgpu-rdc by path, or give their -L\n"
             raise tools.failure(note) from None
         raise
 
 
 def archive(tools: Tools, objects: Sequence[str], output: str) -> None:
-    import subprocess
-
     Path(output).unlink(missing_ok=True)
     result = subprocess.run(["ar", "rcsD", output, *objects], stderr=subprocess.PIPE, text=True)
     if result.returncode:

@@ -7,15 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from chipstar.compiler import toolchain
+from chipstar.compiler import missing_libraries, toolchain
 from chipstar.compiler.errors import CompileError, ToolchainError
 
 Argument = str | Path
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _HEADLINE = re.compile(r"(?:^|: )(?:fatal error|error|warning): ")
+_HEADER_LISTING = "headers.txt"
 _INCLUDE_STACK = "In file included from "
-_TALLY = re.compile(r"\d+ (?:warning|error)s?( and \d+ errors?)? generated")
+_NOISE = re.compile(r"\d+ (warning|error)s?( and \d+ errors?)? generated|warning: ignoring debug")
 
 
 def _split_diagnostics(output: str) -> list[tuple[str, str]]:
@@ -27,9 +28,11 @@ def _split_diagnostics(output: str) -> list[tuple[str, str]]:
         if plain.startswith(_INCLUDE_STACK):
             stack += line
             continue
+        if _NOISE.match(plain):
+            continue
         if _HEADLINE.search(plain) and not plain.startswith(" "):
             diagnostics.append((plain, stack + line))
-        elif not _TALLY.match(plain):
+        else:
             headline, text = diagnostics[-1]
             diagnostics[-1] = (headline, text + stack + line)
         stack = ""
@@ -52,20 +55,29 @@ class Tools:
             diagnostics = _split_diagnostics(output)
             texts += [text for headline, text in diagnostics if headline not in seen]
             seen.update(headline for headline, _ in diagnostics if headline)
-        return "".join(texts)
+        log = "".join(texts)
+        return log + missing_libraries.note(log)
 
     def failure(self, message: str = "") -> CompileError:
         self._outputs.append(message)
         return CompileError(self.log())
 
-    def run(self, name: str, arguments: Sequence[Argument], *, cwd: Path | None = None) -> None:
+    def headers_read(self) -> set[str]:
+        """Every file outside the scratch directory that clang has included so far."""
+        listing = self.scratch / _HEADER_LISTING
+        lines = os.fsdecode(listing.read_bytes()).splitlines() if listing.exists() else []
+        files = {re.sub(r"\\(.)", r"\1", line) for line in lines}
+        return {file for file in files if not file.startswith(str(self.scratch))}
+
+    def run(self, name: str, arguments: Sequence[Argument]) -> None:
         command = [os.fspath(part) for part in (toolchain.tool(name), *arguments)]
         if self.verbose:
             import shlex
 
             self._outputs.append(shlex.join(command) + "\n")
+        listing = {"CC_PRINT_HEADERS": "1", "CC_PRINT_HEADERS_FILE": self.scratch / _HEADER_LISTING}
         try:
-            result = subprocess.run(command, stderr=subprocess.PIPE, cwd=cwd)
+            result = subprocess.run(command, stderr=subprocess.PIPE, env={**os.environ, **listing})
         except OSError as error:
             raise ToolchainError(f"cannot run {command[0]}: {error.strerror}") from error
         self._outputs.append(result.stderr.decode(errors="replace"))
@@ -74,8 +86,8 @@ class Tools:
         if result.returncode:
             raise self.failure()
 
-    def clang(self, *arguments: Argument, cwd: Path | None = None) -> None:
-        self.run(toolchain.CLANG, ["-Qunused-arguments", *arguments], cwd=cwd)
+    def clang(self, *arguments: Argument) -> None:
+        self.run(toolchain.CLANG, ["-Qunused-arguments", *arguments])
 
 
 def read_ir(path: Path) -> str:

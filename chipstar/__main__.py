@@ -1,0 +1,3 @@
+from chipstar.cli.main import main
+
+main()

@@ -1,0 +1,104 @@
+"""`chipstar run`: builds if need be, then becomes the program."""
+
+import os
+import re
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import click
+
+from chipstar import paths
+from chipstar.compiler import arguments, cucc, hipcc, link, rocm_layout
+from chipstar.compiler.build_cache import CacheEntry
+
+_INCLUDES_HIP = re.compile(rb'^\s*#\s*include\s*[<"]hip/', re.M)
+
+
+class _CommandWithProgramArguments(click.Command):
+    """Click drops "--", and with it the line between our words and the program's."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        line = args.index("--") if "--" in args else len(args)
+        remaining = super().parse_args(ctx, args[:line])
+        ctx.params["program_arguments"] = args[line + 1 :]
+        return remaining
+
+
+@click.command(
+    cls=_CommandWithProgramArguments,
+    context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
+)
+@click.argument(
+    "words", nargs=-1, required=True, type=click.UNPROCESSED, metavar="FILE... [-- ARGS]"
+)
+def run(words: tuple[str, ...], program_arguments: list[str]) -> None:
+    """Build and run HIP or CUDA sources, or run an executable or a hip-python script.
+
+    hipcc's options, such as -D, -I and -l, may stand among the source files.
+    """
+    if words[0].endswith(".py"):
+        environment = {"ROCM_PATH": str(rocm_layout.root()), **_library_search()}
+        _become(sys.executable, [sys.executable, *words, *program_arguments], environment)
+    if _is_executable(words[0]):
+        program: Path | bytes = Path(words[0]).absolute()
+        if not os.access(words[0], os.X_OK):  # the copy from another machine lost its mode
+            program = Path(words[0]).read_bytes()
+        _become(program, [*words, *program_arguments], _library_search())
+    name, program = _build(words)
+    _become(program, [name, *program_arguments], {})
+
+
+def _library_search() -> dict[str, str]:
+    directories = filter(None, [str(paths.library_dir()), os.environ.get("LD_LIBRARY_PATH")])
+    return {"LD_LIBRARY_PATH": os.pathsep.join(directories)}
+
+
+def _is_executable(path: str) -> bool:
+    if not os.path.isfile(path) or re.search(r"\.(o|so(\.\d+)*)$", path):
+        return False
+    with open(path, "rb") as file:
+        return file.read(4) == b"\x7fELF"
+
+
+def _is_cuda(sources: Sequence[str]) -> bool:
+    """HIP programs often keep the suffix .cu."""
+    return any(source.endswith(".cu") for source in sources) and not any(
+        _INCLUDES_HIP.search(Path(source).read_bytes()) for source in sources
+    )
+
+
+def _build(given: Sequence[str]) -> tuple[str, Path | bytes]:
+    """The program's name, and its place in the cache or, if it has none, its contents."""
+    words = ["-O2", *arguments.expand_response_files(given)]
+    parsed = arguments.parse(words)
+    if parsed.action != "link" or parsed.output:
+        raise click.UsageError("use hipcc to keep or inspect the compiler's output")
+    sources = [source.path for source in parsed.sources]
+    if _is_cuda(sources):
+        words = [*cucc.cuda_flags(), *words]
+    files = [*sources, *parsed.link_inputs]
+    name = Path(files[0]).stem if files else "program"
+    files += link.named_libraries([item for item in parsed.link_items if isinstance(item, str)])
+    entry = CacheEntry("programs", [os.getcwd(), words, files], name)
+    if hit := entry.load():
+        return name, hit.path
+    with hipcc.building(words, scratch_output="program") as tools:
+        sys.stderr.write(tools.log())
+        program = (tools.scratch / "program").read_bytes()
+        return name, entry.store(program, None, {*files, *tools.headers_read()}, words) or program
+
+
+def _become(program: str | Path | bytes, command: list[str], variables: dict[str, str]) -> NoReturn:
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and exec keeps that
+        signal.signal(number, signal.SIG_DFL)
+    sys.stderr.flush()
+    environment = {**os.environ, **variables}
+    if isinstance(program, bytes):
+        with open(os.memfd_create("program"), "wb") as image:
+            image.write(program)
+            image.flush()
+            os.execve(image.fileno(), command, environment)
+    os.execve(program, command, environment)

@@ -1,0 +1,194 @@
+"""Run-time compilation: source text in, device code out. hiprtc and chipstar.compile share it."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from chipstar import paths
+from chipstar.compiler import arguments, code_object, debug_info, device, device_ir, signatures
+from chipstar.compiler.build_cache import CacheEntry
+from chipstar.compiler.code_object import Kind
+from chipstar.compiler.errors import CompileError, UsageError
+from chipstar.compiler.tools import Tools
+
+_NAME_VARIABLE = "__chip_name_expression_"
+_BITCODE_MAGIC = b"BC\xc0\xde"
+# NVRTC's spellings, which programs ported to hiprtc still pass.
+_ALIASES = {
+    "--use_fast_math": "-ffast-math",
+    "--fmad=false": "-ffp-contract=off",
+    "--fmad=true": "-ffp-contract=on",
+}
+_ARCHITECTURE = re.compile(r"--gpu-architecture=.*|-arch=.*")
+
+
+@dataclass(frozen=True)
+class Request:
+    """Texts are decoded as the file system's names are, so that any bytes survive."""
+
+    source: str
+    name: str = "default_program"
+    headers: dict[str, str] = field(default_factory=dict)
+    options: tuple[str, ...] = ()
+    name_expressions: tuple[str, ...] = ()
+    with_signatures: bool = False
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """`code` is a code object, or bare LLVM bitcode if `relocatable`."""
+
+    code: bytes
+    relocatable: bool
+    log: str
+    lowered_names: dict[str, str]
+    signatures: dict[str, signatures.Signature]
+
+
+def _saves_temporaries() -> bool:
+    return os.environ.get("CHIP_RTC_SAVE_TEMPS", "").strip().lower() not in ("", "0", "off")
+
+
+@contextmanager
+def _scratch_tools() -> Iterator[Tools]:
+    scratch = tempfile.mkdtemp(prefix="hiprtc-")
+    try:
+        yield Tools(Path(scratch))
+    finally:
+        if _saves_temporaries():
+            print(f"chipstar: hiprtc's files are in {scratch}", file=sys.stderr)
+        else:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _split_option(option: str) -> list[str]:
+    """One string may hold "-D A=1", '-I"a b"' or several options. A macro keeps its quotes."""
+    option = option.strip()
+    if whole := re.fullmatch(r"""(["'])(-.*)\1""", option):
+        option = whole[2]
+    if macro := re.fullmatch(r"-D\s*(\w+=(?:\".*\"|(?:(?!\s-[-A-Za-z]).)*))", option):
+        return [f"-D{macro[1]}"]
+    if option.startswith("-I") and os.path.isdir(option[2:]):
+        return [option]
+    try:
+        return shlex.split(option)
+    except ValueError as error:
+        raise UsageError(f"option {option}: {error}") from error
+
+
+def _parse_options(options: Sequence[str]) -> arguments.Arguments:
+    words = [_ALIASES.get(word, word) for option in options for word in _split_option(option)]
+    parsed = arguments.parse([word for word in words if not _ARCHITECTURE.fullmatch(word)])
+    if parsed.sources or parsed.link_inputs or parsed.output:
+        raise UsageError("run-time compilation takes no input or output files")
+    return parsed
+
+
+def compile_source(request: Request) -> Compiled:
+    """Raises UsageError for bad options, and CompileError with the log."""
+    parsed = _parse_options(request.options)
+    flags = parsed.device_flags
+    entry = CacheEntry("hiprtc", [asdict(request), flags])
+    if not _saves_temporaries() and (hit := entry.load()):
+        return Compiled(code=hit.output, **hit.details)
+    with _scratch_tools() as tools:
+        try:
+            compiled = _compile(tools, request, parsed)
+        except CompileError as error:
+            if unknown := re.search(r"error: (unknown argument|unsupported option).*", str(error)):
+                raise UsageError(unknown[0].removeprefix("error: ")) from None
+            raise
+        details = {name: value for name, value in vars(compiled).items() if name != "code"}
+        texts = map(os.fsencode, [request.source, *request.headers.values()])
+        entry.store(compiled.code, details, tools.headers_read(), flags, texts)
+    return compiled
+
+
+def _write_source(path: Path, shown_as: str, text: str) -> None:
+    name = "".join(f"\\{byte:03o}" for byte in os.fsencode(shown_as))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(os.fsencode(f'#line 1 "{name}"\n' + text.removeprefix("\ufeff")))
+
+
+def _write_sources(scratch: Path, request: Request) -> Path:
+    # Deep enough that a header named "../x.h" stays inside the scratch directory.
+    depth = max((name.count("..") for name in request.headers), default=0)
+    directory = scratch.joinpath(*["source"] * (depth + 1))
+    for name, text in request.headers.items():
+        if not name or os.path.isabs(name):
+            raise UsageError(f"a header's name must be a relative path, not {name!r}")
+        _write_source(directory / name, name, text)
+    lines = [request.source, ""]
+    for number, expression in enumerate(request.name_expressions):
+        subject = expression.strip().removeprefix("&")
+        lines.append('#line 1 "name expression"')
+        lines.append(f"__device__ const void *{_NAME_VARIABLE}{number} = (const void *)&{subject};")
+    path = directory / "__program__.hip"
+    _write_source(path, request.name, "\n".join(lines) + "\n")
+    return path
+
+
+def _take_lowered_names(tools: Tools, ir: str, request: Request) -> tuple[str, dict[str, str]]:
+    lowered = {}
+    for number, expression in enumerate(request.name_expressions):
+        found = re.search(rf"^@{_NAME_VARIABLE}{number} = [^@\n]*@({device_ir.NAME}).*\n", ir, re.M)
+        if not found or "getelementptr" in found[0]:
+            raise tools.failure(f"error: {expression} names neither a kernel nor a variable\n")
+        lowered[expression] = found[1].strip('"')
+        # A static variable that has been asked for by name must survive optimisation.
+        ir = ir.replace(f"\n@{found[1]} = internal ", f"\n@{found[1]} = ")
+        ir = ir.replace(found[0], found[0].replace(" = hidden ", " = internal ", 1))
+    # Once out of the list of used variables, the optimiser drops these.
+    return re.sub(rf"(\(ptr addrspace\(1\) )@{_NAME_VARIABLE}\d+", r"\1null", ir), lowered
+
+
+def _compile(tools: Tools, request: Request, parsed: arguments.Arguments) -> Compiled:
+    source = _write_sources(tools.scratch, request)
+    flags = ["-D__HIPCC_RTC__", f"-I{source.parent}", *parsed.device_flags]
+    flags += ["-include", str(paths.include_dir() / "hip" / "hip_runtime.h")]
+    if request.with_signatures:
+        flags += signatures.FULL_TYPES
+    elif parsed.device_lines:
+        flags += device.LINE_TABLES
+    ir = device.front_end(tools, source, flags)
+    declared = {}
+    if request.with_signatures:
+        declared = signatures.read_signatures(ir)
+        ir = debug_info.strip(ir)
+    ir, lowered = _take_lowered_names(tools, ir, request)
+    if parsed.relocatable:
+        code = device.assemble(tools, ir)
+    else:
+        code = code_object.pack(device.translate(tools, device.optimise(tools, ir)))
+    return Compiled(code, parsed.relocatable, tools.log(), lowered, declared)
+
+
+def link(inputs: Sequence[bytes]) -> bytes:
+    """A code object from bitcode, IR text, or objects and archives built with -fgpu-rdc."""
+    with _scratch_tools() as tools:
+        modules = [module for data in inputs for module in _bitcode_modules(tools, data)]
+        if not modules:
+            raise UsageError("there is nothing to link")
+        return code_object.pack(device.link_program(tools, modules))
+
+
+def _bitcode_modules(tools: Tools, data: bytes) -> list[bytes]:
+    if data.startswith(_BITCODE_MAGIC):
+        modules = [data]
+    elif b"\0" not in data.rstrip(b"\0"):
+        ir = data.rstrip(b"\0").decode("latin-1")
+        if (target := re.search(r'target triple = "(.*)"', ir)) and target[1] != "spirv64":
+            raise UsageError(f"the IR is for {target[1]}; only spirv64 can be linked")
+        modules = [device.assemble(tools, ir)]
+    else:
+        modules = list(code_object.find_all(data, Kind.BITCODE))
+    if not modules:
+        raise UsageError("the input holds no relocatable device code: compile it with -fgpu-rdc")
+    return modules

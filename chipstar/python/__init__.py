@@ -1,0 +1,1 @@
+"""The two ways in from Python: hip-python's conventions, and the short way."""

@@ -1,0 +1,131 @@
+"""Wraps the implementation of a call so that it returns a tuple with the status first."""
+
+import ctypes
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from chipstar.abi import enums, structs
+from chipstar.abi.description import Call
+from chipstar.hip import dispatch
+from chipstar.python import shapes
+from chipstar.python.conversions import input_converter, output_converter
+from chipstar.python.pointers import CStr, DeviceArray
+from chipstar.runtime.errors import HipError
+
+Wrapper = Callable[..., tuple[Any, ...]]
+
+_TEXT_BYTES = 256
+
+
+def _signature(call: Call) -> inspect.Signature:
+    def default(text: str | None) -> object:
+        if text is None:
+            return inspect.Parameter.empty
+        from chipstar.python.namespaces import HIP
+
+        return int(text, 0) if text[0].isdigit() else HIP.find(text)
+
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    return inspect.Signature(
+        [inspect.Parameter(shapes.name(p), kind, default=default(p.default)) for p in call.inputs]
+    )
+
+
+def _unsupported(*arguments: object) -> None:
+    raise HipError(enums.hipError_t.hipErrorNotSupported, "chipstar does not implement this call")
+
+
+def _plain(call: Call) -> Wrapper:
+    implementation = dispatch.implementation(call) or _unsupported
+    signature = _signature(call)
+    inputs = [(parameter.name, input_converter(parameter)) for parameter in call.inputs]
+    outputs = [output_converter(name) for name in shapes.output_types(call)]
+    status = getattr(enums, shapes.status_type(call))
+    # hipGetLastError's value is the status itself.
+    returns_status = call.returns_status and not outputs
+
+    def wrapper(*arguments: Any, **keywords: Any) -> tuple[Any, ...]:
+        if keywords or len(arguments) != len(inputs):
+            bound = signature.bind(*arguments, **keywords)
+            bound.apply_defaults()
+            arguments = bound.args
+        keep: list[object] = []
+        values = []
+        for (name, convert), argument in zip(inputs, arguments, strict=True):
+            try:
+                values.append(convert(argument, keep))
+            except (TypeError, ValueError, OverflowError) as error:
+                raise type(error)(f"{call.name}: {name}: {error}") from None
+        try:
+            result = implementation(*values)
+        except Exception as error:
+            return status(dispatch.failure(call, error)), *[None] * len(outputs)
+        if returns_status:
+            return (status(result or 0),)
+        results = result if len(outputs) > 1 else [result]
+        return status(0), *(convert(item) for convert, item in zip(outputs, results, strict=True))
+
+    wrapper.__signature__ = signature  # type: ignore[attr-defined]
+    return wrapper
+
+
+def _returning_array(call: Call, plain: Wrapper) -> Wrapper:
+    size_name = call.inputs[0].name
+
+    def wrapper(*arguments: Any, **keywords: Any) -> tuple[Any, ...]:
+        status, pointer = plain(*arguments, **keywords)
+        size = arguments[0] if arguments else keywords[size_name]
+        return status, pointer and DeviceArray(int(pointer)).configure(shape=(size,), _force=True)
+
+    return wrapper
+
+
+def _returning_text(call: Call, plain: Wrapper) -> Wrapper:
+    """Takes the length and the device, and makes the buffer itself."""
+
+    def wrapper(len: int, device: int) -> tuple[Any, ...]:
+        text = ctypes.create_string_buffer(max(len, _TEXT_BYTES))
+        (status,) = plain(text, len, device)
+        return status, None if status else CStr(text.value)
+
+    return wrapper
+
+
+def _also_filling(call: Call, plain: Wrapper) -> Wrapper:
+    """The structure is returned, unless the caller passes one to fill, as in C."""
+    record, name = structs.C_TYPES[call.parameters[0].pointee or ""], call.parameters[0].name
+
+    def wrapper(*arguments: Any, **keywords: Any) -> tuple[Any, ...]:
+        if name in keywords:
+            target = keywords.pop(name)
+        elif arguments and isinstance(arguments[0], record):
+            target, arguments = arguments[0], arguments[1:]
+        else:
+            return plain(*arguments, **keywords)
+        status, result = plain(*arguments, **keywords)
+        if not status:
+            memoryview(target).cast("B")[:] = bytes(result)
+        return (status,)
+
+    return wrapper
+
+
+def wrap(call: Call) -> Wrapper:
+    plain = _plain(call)
+    if call.name in shapes.RETURNING_ARRAY:
+        wrapper = _returning_array(call, plain)
+        wrapper.__signature__ = inspect.signature(plain)  # type: ignore[attr-defined]
+    elif call.name in shapes.RETURNING_TEXT:
+        wrapper = _returning_text(call, plain)
+    elif shapes.fills_record(call):
+        wrapper = _also_filling(call, plain)
+    elif call.name in shapes.WITHOUT_STATUS:
+        wrapper = lambda *arguments, **keywords: plain(*arguments, **keywords)[1:]  # noqa: E731
+    else:
+        wrapper = plain
+    wrapper.__name__ = wrapper.__qualname__ = call.name
+    wrapper.__doc__ = shapes.docstring(
+        call, getattr(dispatch.implementation(call), "__doc__", None)
+    )
+    return wrapper

@@ -1,0 +1,81 @@
+"""What each call takes and returns in Python. The build reads this too: standard library only."""
+
+import keyword
+import re
+from functools import cache
+
+from chipstar.abi.description import Call, Parameter, entries
+
+# Where hip-python departs from "inputs in, status and outputs out".
+RETURNING_ARRAY = (
+    "hipMalloc",
+    "hipExtMallocWithFlags",
+    "hipMallocManaged",
+    "hipMallocAsync",
+    "hipMallocFromPoolAsync",
+)
+RETURNING_TEXT = ("hipDeviceGetName", "hipDeviceGetPCIBusId")
+WITHOUT_STATUS = ("hiprtcGetErrorString",)
+LEGACY_RTC_TYPES = {"hiprtcJIT_option": "hipJitOption", "hiprtcJITInputType": "hipJitInputType"}
+
+
+@cache
+def _records() -> set[str]:
+    return {entry.words[0] for entry in entries("types") if entry.keyword in ("struct", "union")}
+
+
+def name(parameter: Parameter) -> str:
+    return f"{parameter.name}_" if keyword.iskeyword(parameter.name) else parameter.name
+
+
+def status_type(call: Call) -> str:
+    return "hiprtcResult" if call.name.startswith("hiprtc") else "hipError_t"
+
+
+def output_types(call: Call) -> list[str]:
+    """The C types of what follows the status."""
+    result = [] if call.returns_status or call.result == "void" else [call.result]
+    return result + [parameter.type[:-1] for parameter in call.outputs]
+
+
+def fills_record(call: Call) -> bool:
+    """Whether the only output is a structure that comes first, as in hipGetDeviceProperties."""
+    return call.outputs == call.parameters[:1] != () and call.outputs[0].pointee in _records()
+
+
+def docstring(call: Call, summary: str | None) -> str:
+    parameters = ", ".join(f"{parameter.type} {parameter.name}" for parameter in call.parameters)
+    returned = [] if call.name in WITHOUT_STATUS else ["status"]
+    returned += [parameter.name for parameter in call.outputs]
+    if not call.returns_status or call.name in RETURNING_TEXT:
+        returned.append("value")
+    paragraphs = [
+        summary,
+        f"Returns ({', '.join(returned)},).".replace(",)", ")", len(returned) > 1),
+    ]
+    return "\n\n".join(
+        [*filter(None, paragraphs), f"In C: {call.result} {call.name}({parameters})"]
+    )
+
+
+def legacy_rtc_names() -> dict[str, dict[str, str]]:
+    """hiprtc's names from before HIP 6.4: for each enumeration, old name to new name."""
+    irregular = {
+        "TARGET_FROM_CONTEXT": "TARGET_FROM_HIPCONTEXT",
+        "SM3X_OPT": "NEW_SM3X_OPT",
+        "GLOBAL_SYMBOL_ADDRESSES": "GLOBAL_SYMBOL_ADDRESS",
+        "I_RTO_ISA_OPT_EXT": "IR_TO_ISA_OPT_EXT",
+        "I_RTO_ISA_OPT_COUNT_EXT": "IR_TO_ISA_OPT_COUNT_EXT",
+        "INPUT_FAT_BINARY": "INPUT_FATBINARY",
+    }
+
+    def legacy(member: str) -> str:
+        words = re.findall(r"[A-Z]+(?![a-z])|[A-Z][a-z\d]*", re.sub("hipJit(Option)?", "", member))
+        joined = "_".join(words).upper()
+        return f"HIPRTC_JIT_{irregular.get(joined, joined)}"
+
+    return {
+        entry.words[0]: {legacy(member.keyword): member.keyword for member in entry.members}
+        for entry in entries("enums")
+        if entry.words[0] in LEGACY_RTC_TYPES.values()
+    }
