@@ -118,3 +118,9 @@ def run(pytestconfig):
 def run_python(run):
     """Like `run`, for Python source text in a fresh interpreter."""
     return lambda code, *args, **options: run(sys.executable, "-P", "-c", code, *args, **options)
+
+
+@pytest.fixture
+def shell(run, tmp_path):
+    """shell(command line, env=, stdin=) runs bash in the test's own directory."""
+    return lambda line, **options: run("bash", "-ec", line, cwd=tmp_path, **options)

@@ -1,0 +1,57 @@
+"""`chipstar info` and `chipstar spirv`."""
+
+import json
+
+import configurations
+import pytest
+from projects import error_of, output_of
+
+from chipstar.spirv.pipeline import PASS_NAMES
+
+TWO_KERNELS = """
+#include <hip/hip_runtime.h>
+template <int N> __global__ void __launch_bounds__(2 * N) fill(int *__restrict__ out) {
+  out[threadIdx.x] = N;
+}
+__global__ void stop() { __builtin_trap(); }
+int main() { fill<32><<<1, 1>>>(nullptr); }
+"""
+
+
+@pytest.fixture
+def spirv(build, shell):
+    program = build(TWO_KERNELS, "-g")
+    return lambda line: shell(f"chipstar spirv {line}".replace("PROGRAM", str(program)))
+
+
+def test_extract_and_dis(spirv, tmp_path):
+    assert output_of(spirv("extract PROGRAM -o module.spv")) == "module.spv\n"
+    text = output_of(spirv("dis module.spv"))
+    assert text == output_of(spirv("dis PROGRAM"))
+    for kept in ("chip.launch_bounds=64", "NoAlias", "__chip_v1_fault", "OpLine"):
+        assert kept in text
+
+    (tmp_path / "cut.spv").write_bytes((tmp_path / "module.spv").read_bytes()[:102])
+    for command in ("dis", "validate", "process"):
+        assert error_of(spirv(f"{command} cut.spv"))
+    assert "holds no SPIR-V" in error_of(spirv("extract /bin/true"))
+
+
+def test_process(spirv):
+    assert "fill<32>(int*)" in error_of(spirv("process PROGRAM"))
+    output_of(spirv("process PROGRAM -k 'fill<32>' --block 8,8 -o out.spv"))
+    output_of(spirv("validate out.spv"))
+    assert "__chip_v1" not in output_of(spirv("dis out.spv"))
+    assert "kernel void" in output_of(spirv("process PROGRAM -k stop --format source"))
+    assert "OpFunction" in output_of(spirv(f"process PROGRAM -k stop --pass {PASS_NAMES[0]}"))
+    assert PASS_NAMES[0] in error_of(spirv("process PROGRAM -k stop --pass none"))
+    assert "1024" in error_of(spirv("process PROGRAM -k stop --block 64,64"))
+
+
+def test_info(run):
+    variables = configurations.environment("pocl-svm")
+    [device] = json.loads(output_of(run("chipstar", "info", "--json", env=variables)))["devices"]
+    assert device["strategy"] == "svm"
+    text = output_of(run("chipstar", "info", env=variables))
+    assert device["name"] in text
+    assert "strategy: svm" in text
