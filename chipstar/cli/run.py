@@ -85,7 +85,7 @@ def _build(given: Sequence[str]) -> tuple[str, Path | bytes]:
     entry = CacheEntry("programs", [os.getcwd(), words, files], name)
     if hit := entry.load():
         return name, hit.path
-    with hipcc.building(words, scratch_output="program") as tools:
+    with hipcc.building(words, cached_output="program") as tools:
         sys.stderr.write(tools.log())
         program = (tools.scratch / "program").read_bytes()
         return name, entry.store(program, None, {*files, *tools.headers_read()}, words) or program

@@ -27,16 +27,19 @@ It takes clang's options, and:
 
 
 @contextmanager
-def building(words: Sequence[str], scratch_output: str | None = None) -> Iterator[Tools]:
-    """Carries out a command line. Its log and scratch files last until the block ends."""
+def building(words: Sequence[str], cached_output: str | None = None) -> Iterator[Tools]:
+    """Carries out a command line. Its log and scratch files last until the block ends.
+
+    With `cached_output`, the output is that scratch file, and the headers read are recorded.
+    """
     parsed = arguments.parse(words)
     if shutil.which("g++") is None:
         raise ToolchainError("g++ is not installed: its C++ library and linker are needed")
     toolchain.prefix()
     with tempfile.TemporaryDirectory(prefix="hipcc-") as scratch:
-        tools = Tools(Path(scratch), parsed.verbose)
-        if scratch_output:
-            parsed.output = os.path.join(scratch, scratch_output)
+        tools = Tools(Path(scratch), parsed.verbose, lists_headers=bool(cached_output))
+        if cached_output:
+            parsed.output = os.path.join(scratch, cached_output)
         try:
             build(tools, parsed)
         except CompileError:

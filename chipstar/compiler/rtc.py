@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from chipstar import paths
 from chipstar.compiler import arguments, code_object, debug_info, device, device_ir, signatures
 from chipstar.compiler.build_cache import CacheEntry
 from chipstar.compiler.code_object import Kind
@@ -60,7 +59,7 @@ def _saves_temporaries() -> bool:
 def _scratch_tools() -> Iterator[Tools]:
     scratch = tempfile.mkdtemp(prefix="hiprtc-")
     try:
-        yield Tools(Path(scratch))
+        yield Tools(Path(scratch), lists_headers=True)
     finally:
         if _saves_temporaries():
             print(f"chipstar: hiprtc's files are in {scratch}", file=sys.stderr)
@@ -152,7 +151,7 @@ def _take_lowered_names(tools: Tools, ir: str, request: Request) -> tuple[str, d
 def _compile(tools: Tools, request: Request, parsed: arguments.Arguments) -> Compiled:
     source = _write_sources(tools.scratch, request)
     flags = ["-D__HIPCC_RTC__", f"-I{source.parent}", *parsed.device_flags]
-    flags += ["-include", str(paths.include_dir() / "hip" / "hip_runtime.h")]
+    flags += ["-include", "hip/hip_runtime.h"]
     if request.with_signatures:
         flags += signatures.FULL_TYPES
     elif parsed.device_lines:

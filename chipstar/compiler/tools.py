@@ -45,6 +45,8 @@ class Tools:
 
     scratch: Path
     verbose: bool = False
+    # For headers_read. It would also put system headers into the output of -MMD.
+    lists_headers: bool = False
     _outputs: list[str] = field(default_factory=list)
 
     def log(self) -> str:
@@ -75,9 +77,12 @@ class Tools:
             import shlex
 
             self._outputs.append(shlex.join(command) + "\n")
-        listing = {"CC_PRINT_HEADERS": "1", "CC_PRINT_HEADERS_FILE": self.scratch / _HEADER_LISTING}
+        variables = dict(os.environ)
+        if self.lists_headers:
+            listing = str(self.scratch / _HEADER_LISTING)
+            variables |= {"CC_PRINT_HEADERS": "1", "CC_PRINT_HEADERS_FILE": listing}
         try:
-            result = subprocess.run(command, stderr=subprocess.PIPE, env={**os.environ, **listing})
+            result = subprocess.run(command, stderr=subprocess.PIPE, env=variables)
         except OSError as error:
             raise ToolchainError(f"cannot run {command[0]}: {error.strerror}") from error
         self._outputs.append(result.stderr.decode(errors="replace"))
