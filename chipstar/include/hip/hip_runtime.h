@@ -33,17 +33,24 @@
 #include <utility>
 #endif
 
+#include <hip/channel_descriptor.h>
 #include <hip/hip_runtime_api.h>
 #endif
 
+#include <hip/hip_common.h>
 #include <hip/hip_vector_types.h>
 
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 
 #ifdef __HIP__
 #include <hip/detail/atomics.h>
+#include <hip/detail/casts.h>
 #include <hip/detail/coordinates.h>
+#include <hip/detail/directed_rounding.h>
+#include <hip/detail/integer.h>
+#include <hip/detail/surface_functions.h>
 #include <hip/detail/synchronization.h>
+#include <hip/detail/texture_functions.h>
 #include <hip/detail/warp.h>
 
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];

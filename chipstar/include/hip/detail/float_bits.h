@@ -3,6 +3,7 @@
 
 #include <hip/detail/traits.h>
 
+#ifdef __HIP__
 // Code between these depends on every operation rounding as written, even under -ffast-math.
 #define __CHIP_BEGIN_EXACT                                                                         \
   _Pragma("float_control(precise, on, push)") _Pragma("clang fp contract(off)")
@@ -11,6 +12,10 @@
 // The translator turns a function of this name into the OpenCL.std instruction `name`.
 #define __CHIP_OPENCL(Result, name, ...)                                                           \
   __device__ __attribute__((const, nothrow)) Result __spirv_ocl_##name(__VA_ARGS__);
+#else
+#define __CHIP_BEGIN_EXACT
+#define __CHIP_END_EXACT
+#endif
 
 __CHIP_BEGIN_EXACT
 namespace __chip {

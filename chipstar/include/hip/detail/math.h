@@ -1,8 +1,8 @@
 // The functions of <math.h>, and HIP's elementary additions to them.
 #pragma once
 
-#include <hip/detail/float_bits.h>
 #include <hip/detail/math_overloads.h>
+#include <hip/detail/narrowing.h>
 
 // Builtins where the optimiser can fold them; they reach the driver as OpenCL.std instructions too.
 #define __CHIP_BUILTIN(name, builtin) __CHIP_UNARY(name, __builtin_elementwise_##builtin(x))
@@ -136,15 +136,6 @@ template <bool Reciprocal, class Real, class... Rest>
 __CHIP_DEVICE Real length_of(Real first, Rest... rest) {
   const Real values[] = {first, rest...};
   return length<Reciprocal>(1 + sizeof...(rest), values);
-}
-
-// A GPU's conversion to an integer: out-of-range values saturate and NaN gives 0.
-template <class Integer, class Real> __CHIP_BOTH Integer saturate_to(Real x) {
-  constexpr bool is_signed = Integer(-1) < 0;
-  constexpr Integer largest = ~0ull >> (64 - 8 * sizeof(Integer) + is_signed);
-  constexpr Integer lowest = is_signed ? -largest - 1 : 0;
-  constexpr Real beyond = Real(largest / 2 + 1) * 2;
-  return is_nan(x) ? 0 : x >= beyond ? largest : x <= Real(lowest) ? lowest : Integer(x);
 }
 
 } // namespace __chip

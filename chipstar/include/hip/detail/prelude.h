@@ -7,9 +7,11 @@
 #ifdef __HIP__
 #pragma clang system_header
 
+#include <hip/detail/complex_builtins.h>
 #include <hip/detail/heap.h>
 #include <hip/detail/math.h>
 #include <hip/detail/math_fast.h>
+#include <hip/detail/math_special.h>
 #include <hip/detail/memory.h>
 #include <hip/detail/report.h>
 

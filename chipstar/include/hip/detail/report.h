@@ -1,33 +1,31 @@
-// printf, assert and abort: records in a ring buffer, which the host formats when it synchronises.
+// printf, assert and abort: records in a buffer, which the host formats when it synchronises.
 // docs/KernelLanguage.md gives the layout. It is in stored programs: add record kinds, change none.
 #pragma once
 
+#include <hip/detail/atomics.h>
 #include <hip/detail/intrinsics.h>
-#include <hip/detail/traits.h>
 
 namespace __chip {
 
-// All positions and sizes count 32-bit words. Positions only grow, and wrap around.
+// Sizes and positions count 32-bit words. The records follow.
 struct report_buffer {
   u32 fault_record[8];
-  u32 capacity; // a power of two
-  u32 consumed; // the host has read and zeroed everything before this position
-  u32 claimed;  // like `reserved`, but briefly counts records that turn out not to fit
-  u32 reserved;
+  u32 capacity;
+  u32 claimed; // passes `capacity` when a record does not fit
+  u32 written;
   u32 dropped; // records that did not fit
-  u32 unused[3];
 };
 
 enum : u32 { record_printf_v1 = 1, record_assert_v1 = 2 };
 
-// Goes over a record twice: to measure it while `ring` is null, then to write it.
+// Goes over a record twice: to measure it while `words` is null, then to write it.
 struct record_writer {
-  u32 *ring;
-  u32 mask, position;
+  u32 *words;
+  u32 position;
 
   __CHIP_DEVICE void word(u32 value) {
-    if (ring)
-      ring[position & mask] = value;
+    if (words)
+      words[position] = value;
     ++position;
   }
   __CHIP_DEVICE void number(u64 value) { word(value), word(value >> 32); }
@@ -44,35 +42,27 @@ struct record_writer {
   }
 };
 
-#define __CHIP_SHARED_WITH_HOST __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT
-
-// Writes what `contents` gives a record_writer. The first word, which is stored last, is never 0.
+// Writes a word of size and kind, then what `contents` gives a record_writer.
 template <class Contents>
 __CHIP_DEVICE bool write_record(report_buffer *report, u32 kind, Contents contents) {
-  u32 *ring = reinterpret_cast<u32 *>(report + 1);
-  record_writer writer = {nullptr, report->capacity - 1, 1};
-  u32 size = 0, start = 0;
+  u32 capacity = report->capacity;
+  record_writer writer = {nullptr, 1};
 #pragma nounroll
   for (;;) {
     contents(writer);
-    if (writer.ring)
-      break;
-    size = writer.position;
-    u32 consumed = __hip_atomic_load(&report->consumed, __CHIP_SHARED_WITH_HOST);
-    u32 claimed = __hip_atomic_fetch_add(&report->claimed, size, __CHIP_SHARED_WITH_HOST);
-    if (claimed + size - consumed > report->capacity) {
-      __hip_atomic_fetch_sub(&report->claimed, size, __CHIP_SHARED_WITH_HOST);
-      __hip_atomic_fetch_add(&report->dropped, 1, __CHIP_SHARED_WITH_HOST);
+    if (writer.words)
+      return true;
+    u32 size = writer.position, start = atomicAdd(&report->claimed, size);
+    if (u64(start) + size > capacity) {
+      atomicMin(&report->claimed, capacity); // or endless output would wrap around
+      atomicAdd(&report->dropped, 1);
       return false;
     }
-    start = __hip_atomic_fetch_add(&report->reserved, size, __CHIP_SHARED_WITH_HOST);
-    writer.ring = ring, writer.position = start + 1;
+    atomicAdd(&report->written, size);
+    writer = {reinterpret_cast<u32 *>(report + 1) + start, 0};
+    writer.word(size << 4 | kind);
   }
-  __chip_v1_fence(__chip_scope_device);
-  __hip_atomic_exchange(&ring[start & writer.mask], size << 4 | kind, __CHIP_SHARED_WITH_HOST);
-  return true;
 }
-#undef __CHIP_SHARED_WITH_HOST
 
 // The format, then each argument that it uses: as text for %s, and otherwise as 64 bits.
 __CHIP_BULKY void printf_contents(record_writer &writer, const char *format, const u64 *arguments,

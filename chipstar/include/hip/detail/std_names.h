@@ -2,26 +2,31 @@
 #pragma once
 
 namespace std {
-#define __CHIP_ONE(name) using ::name;
-#define __CHIP_TWO(name) __CHIP_ONE(name) __CHIP_ONE(name##f)
+#define __CHIP_USING(name) using ::name;
+#define __CHIP_USING_BOTH(name) __CHIP_USING(name) __CHIP_USING(name##f)
 // clang-format off
-__CHIP_TWO(acos) __CHIP_TWO(acosh) __CHIP_TWO(asin) __CHIP_TWO(asinh) __CHIP_TWO(atan)
-__CHIP_TWO(atan2) __CHIP_TWO(atanh) __CHIP_TWO(cbrt) __CHIP_TWO(ceil) __CHIP_TWO(copysign)
-__CHIP_TWO(cos) __CHIP_TWO(cosh) __CHIP_TWO(erf) __CHIP_TWO(erfc) __CHIP_TWO(exp) __CHIP_TWO(exp2)
-__CHIP_TWO(expm1) __CHIP_TWO(fabs) __CHIP_TWO(fdim) __CHIP_TWO(floor) __CHIP_TWO(fma)
-__CHIP_TWO(fmax) __CHIP_TWO(fmin) __CHIP_TWO(fmod) __CHIP_TWO(frexp) __CHIP_TWO(hypot)
-__CHIP_TWO(ilogb) __CHIP_TWO(ldexp) __CHIP_TWO(lgamma) __CHIP_TWO(llrint) __CHIP_TWO(llround)
-__CHIP_TWO(log) __CHIP_TWO(log10) __CHIP_TWO(log1p) __CHIP_TWO(log2) __CHIP_TWO(logb)
-__CHIP_TWO(lrint) __CHIP_TWO(lround) __CHIP_TWO(modf) __CHIP_TWO(nan) __CHIP_TWO(nearbyint)
-__CHIP_TWO(nextafter) __CHIP_TWO(pow) __CHIP_TWO(remainder) __CHIP_TWO(remquo) __CHIP_TWO(rint)
-__CHIP_TWO(round) __CHIP_TWO(scalbln) __CHIP_TWO(scalbn) __CHIP_TWO(sin) __CHIP_TWO(sinh)
-__CHIP_TWO(sqrt) __CHIP_TWO(tan) __CHIP_TWO(tanh) __CHIP_TWO(tgamma) __CHIP_TWO(trunc)
-__CHIP_ONE(abort) __CHIP_ONE(abs) __CHIP_ONE(labs) __CHIP_ONE(llabs) __CHIP_ONE(fpclassify)
-__CHIP_ONE(isfinite) __CHIP_ONE(isgreater) __CHIP_ONE(isgreaterequal) __CHIP_ONE(isinf)
-__CHIP_ONE(isless) __CHIP_ONE(islessequal) __CHIP_ONE(islessgreater) __CHIP_ONE(isnan)
-__CHIP_ONE(isnormal) __CHIP_ONE(isunordered) __CHIP_ONE(signbit) __CHIP_ONE(printf)
-__CHIP_ONE(malloc) __CHIP_ONE(free) __CHIP_ONE(memcpy) __CHIP_ONE(memset)
+__CHIP_USING_BOTH(acos) __CHIP_USING_BOTH(acosh) __CHIP_USING_BOTH(asin) __CHIP_USING_BOTH(asinh)
+__CHIP_USING_BOTH(atan) __CHIP_USING_BOTH(atan2) __CHIP_USING_BOTH(atanh) __CHIP_USING_BOTH(cbrt)
+__CHIP_USING_BOTH(ceil) __CHIP_USING_BOTH(copysign) __CHIP_USING_BOTH(cos) __CHIP_USING_BOTH(cosh)
+__CHIP_USING_BOTH(erf) __CHIP_USING_BOTH(erfc) __CHIP_USING_BOTH(exp) __CHIP_USING_BOTH(exp2)
+__CHIP_USING_BOTH(expm1) __CHIP_USING_BOTH(fabs) __CHIP_USING_BOTH(fdim) __CHIP_USING_BOTH(floor)
+__CHIP_USING_BOTH(fma) __CHIP_USING_BOTH(fmax) __CHIP_USING_BOTH(fmin) __CHIP_USING_BOTH(fmod)
+__CHIP_USING_BOTH(frexp) __CHIP_USING_BOTH(hypot) __CHIP_USING_BOTH(ilogb) __CHIP_USING_BOTH(ldexp)
+__CHIP_USING_BOTH(lgamma) __CHIP_USING_BOTH(llrint) __CHIP_USING_BOTH(llround)
+__CHIP_USING_BOTH(log) __CHIP_USING_BOTH(log10) __CHIP_USING_BOTH(log1p) __CHIP_USING_BOTH(log2)
+__CHIP_USING_BOTH(logb) __CHIP_USING_BOTH(lrint) __CHIP_USING_BOTH(lround) __CHIP_USING_BOTH(modf)
+__CHIP_USING_BOTH(nan) __CHIP_USING_BOTH(nearbyint) __CHIP_USING_BOTH(nextafter)
+__CHIP_USING_BOTH(pow) __CHIP_USING_BOTH(remainder) __CHIP_USING_BOTH(remquo)
+__CHIP_USING_BOTH(rint) __CHIP_USING_BOTH(round) __CHIP_USING_BOTH(scalbln)
+__CHIP_USING_BOTH(scalbn) __CHIP_USING_BOTH(sin) __CHIP_USING_BOTH(sinh) __CHIP_USING_BOTH(sqrt)
+__CHIP_USING_BOTH(tan) __CHIP_USING_BOTH(tanh) __CHIP_USING_BOTH(tgamma) __CHIP_USING_BOTH(trunc)
+__CHIP_USING(abort) __CHIP_USING(abs) __CHIP_USING(labs) __CHIP_USING(llabs)
+__CHIP_USING(fpclassify) __CHIP_USING(isfinite) __CHIP_USING(isgreater) __CHIP_USING(isgreaterequal)
+__CHIP_USING(isinf) __CHIP_USING(isless) __CHIP_USING(islessequal) __CHIP_USING(islessgreater)
+__CHIP_USING(isnan) __CHIP_USING(isnormal) __CHIP_USING(isunordered) __CHIP_USING(signbit)
+__CHIP_USING(printf) __CHIP_USING(malloc) __CHIP_USING(free) __CHIP_USING(memcpy)
+__CHIP_USING(memset)
 // clang-format on
-#undef __CHIP_ONE
-#undef __CHIP_TWO
+#undef __CHIP_USING
+#undef __CHIP_USING_BOTH
 } // namespace std

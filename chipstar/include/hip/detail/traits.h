@@ -7,6 +7,7 @@ namespace __chip {
 
 using u32 = unsigned;
 using u64 = unsigned long long;
+using i64 = long long;
 using usize = __SIZE_TYPE__;
 
 template <bool Condition, class T> struct enable {};

@@ -1,0 +1,207 @@
+// Texture addressing, conversion and filtering, from a descriptor in device memory.
+// chipstar/runtime/textures.py writes the descriptor. Stored programs read it, so it never changes.
+#pragma once
+
+#include <hip/detail/math.h>
+#include <hip/detail/report.h>
+#include <hip/driver_types.h>
+#include <hip/hip_vector_types.h>
+
+namespace __chip {
+
+// Layers, and the faces of a cube, are slices. Unused dimensions have extent 1.
+struct image_level {
+  char *data;
+  u64 pitch, slice_pitch;
+  int extent[3];
+  u32 padding;
+};
+
+// Followed by `levels` image_levels.
+struct image_v1 {
+  u32 version, levels;
+  u32 kind, channel_bytes, channels; // kind is a hipChannelFormatKind
+  u32 address_mode[3];
+  u32 linear_filter, linear_mipmap_filter, normalized_read, normalized_coordinates, srgb;
+  float level_bias, lowest_level, highest_level;
+  float border[4];
+
+  __CHIP_DEVICE const image_level &level(int index) const {
+    return reinterpret_cast<const image_level *>(this + 1)[index];
+  }
+  __CHIP_DEVICE bool gives_floats() const {
+    return kind == hipChannelFormatKindFloat || normalized_read;
+  }
+};
+
+// Four channels: each the bits of a float where the image gives floats, and otherwise an integer.
+using texel = HIP_vector_type<u32, 4>;
+
+__CHIP_DEVICE const image_v1 *image_of(const void *object) {
+  return static_cast<const image_v1 *>(object);
+}
+
+__CHIP_DEVICE int clamp_index(int index, int extent) {
+  return index < 0 ? 0 : index < extent ? index : extent - 1;
+}
+
+// -1 means the border.
+__CHIP_DEVICE int address(u32 mode, int index, int extent) {
+  if (u32(index) < u32(extent))
+    return index;
+  if (mode == hipAddressModeClamp || mode == hipAddressModeBorder)
+    return mode == hipAddressModeClamp ? clamp_index(index, extent) : -1;
+  int period = mode == hipAddressModeWrap ? extent : 2 * extent;
+  index = (index % period + period) % period;
+  return index < extent ? index : period - 1 - index;
+}
+
+__CHIP_DEVICE u32 read_channel(const image_v1 *image, const char *element, u32 channel) {
+  u32 bytes = image->channel_bytes, unused_bits = 32 - 8 * bytes;
+  const char *at = element + channel * bytes;
+  u32 bits = bytes == 4   ? *reinterpret_cast<const u32 *>(at)
+             : bytes == 2 ? *reinterpret_cast<const unsigned short *>(at)
+                          : u32(*at) & 255;
+  if (image->kind == hipChannelFormatKindFloat)
+    return bytes == 4 ? bits
+                      : bits_of(float(bit_cast<_Float16>(static_cast<unsigned short>(bits))));
+  bool is_signed = image->kind == hipChannelFormatKindSigned;
+  int value = is_signed ? int(bits << unused_bits) >> unused_bits : bits;
+  if (!image->normalized_read)
+    return value;
+  float unit = fmax(float(value) / float(~0u >> (unused_bits + is_signed)), -1.f);
+  if (image->srgb && channel < 3)
+    unit = unit <= .04045f ? unit / 12.92f : pow((unit + .055f) / 1.055f, 2.4f);
+  return bits_of(unit);
+}
+
+// Coordinates are already addressed: in range, or -1.
+__CHIP_BULKY texel read_texel(const image_v1 *image, const image_level *level, int x, int y,
+                              int z) {
+  const char *element = level->data + z * level->slice_pitch + y * level->pitch +
+                        i64(x) * image->channels * image->channel_bytes;
+  texel value(0);
+#pragma unroll
+  for (u32 channel = 0; channel < 4; ++channel) {
+    float border = image->border[channel];
+    if (channel < image->channels)
+      value[channel] = (x | y | z) >= 0        ? read_channel(image, element, channel)
+                       : image->gives_floats() ? bits_of(border)
+                                               : u32(int(border));
+  }
+  return value;
+}
+
+// The two texels around a coordinate on one axis, and the second's weight.
+struct axis_sample {
+  int index[2];
+  float weight;
+};
+
+__CHIP_DEVICE axis_sample sample_axis(const image_v1 *image, const image_level &level, int axis,
+                                      float coordinate, bool linear) {
+  int extent = level.extent[axis];
+  float position = image->normalized_coordinates ? coordinate * extent : coordinate;
+  // Like a GPU's, the weights have 8 fractional bits.
+  position = fmin(fmax(linear ? rint((position - .5f) * 256) / 256 : position, -2e9f), 2e9f);
+  int first = floor(position);
+  u32 mode = image->address_mode[axis];
+  return {{address(mode, first, extent), address(mode, first + 1, extent)},
+          linear ? position - floor(position) : 0};
+}
+
+// Samples along the first `axes` axes. With fewer than three, `layer` picks the slice.
+struct sample_point {
+  int axes;
+  float x, y, z;
+  int layer;
+};
+
+__CHIP_BULKY texel sample_level(const image_v1 *image, int index, sample_point point) {
+  const image_level &level = image->level(index);
+  bool linear = image->linear_filter && image->gives_floats();
+  axis_sample x = sample_axis(image, level, 0, point.x, linear), y = {},
+              z = {{clamp_index(point.layer, level.extent[2])}};
+  if (point.axes > 1)
+    y = sample_axis(image, level, 1, point.y, linear);
+  if (point.axes > 2)
+    z = sample_axis(image, level, 2, point.z, linear);
+  if (!linear)
+    return read_texel(image, &level, x.index[0], y.index[0], z.index[0]);
+  float4 sum(0);
+#pragma nounroll
+  for (int corner = 0; corner < 1 << point.axes; ++corner) {
+    bool i = corner & 1, j = corner & 2, k = corner & 4;
+    float weight = (i ? x.weight : 1 - x.weight) * (j ? y.weight : 1 - y.weight) *
+                   (k ? z.weight : 1 - z.weight);
+    if (weight != 0)
+      sum += weight *
+             bit_cast<float4>(read_texel(image, &level, i ? x.index[1] : x.index[0],
+                                         j ? y.index[1] : y.index[0], k ? z.index[1] : z.index[0]));
+  }
+  return bit_cast<texel>(sum);
+}
+
+__CHIP_DEVICE texel sample_mipmap(const image_v1 *image, sample_point point, float level) {
+  level = fmin(fmax(level + image->level_bias, image->lowest_level), image->highest_level);
+  level = fmin(fmax(level, 0.f), image->levels - 1.f);
+  if (!image->linear_mipmap_filter || !image->gives_floats() || level == floor(level))
+    return sample_level(image, round(level), point);
+  float4 fine = bit_cast<float4>(sample_level(image, level, point)),
+         coarse = bit_cast<float4>(sample_level(image, level + 1, point));
+  return bit_cast<texel>(fine + (coarse - fine) * (level - floor(level)));
+}
+
+// The level at which the longer of two steps crosses one texel.
+template <class Step>
+__CHIP_DEVICE float level_for(const image_v1 *image, int axes, Step dx, Step dy) {
+  float along_x = 0, along_y = 0;
+  for (int axis = 0; axis < axes; ++axis) {
+    float extent = image->normalized_coordinates ? image->level(0).extent[axis] : 1;
+    along_x += dx[axis] * extent * dx[axis] * extent,
+        along_y += dy[axis] * extent * dy[axis] * extent;
+  }
+  return log2(fmax(along_x, along_y)) / 2;
+}
+
+// Faces are in the order +x, -x, +y, -y, +z, -z.
+__CHIP_DEVICE sample_point cube_point(const image_v1 *image, float x, float y, float z, int layer) {
+  int axis = fabs(x) > fabs(y) && fabs(x) > fabs(z) ? 0 : fabs(y) > fabs(z) ? 1 : 2;
+  float major = axis == 0 ? x : axis == 1 ? y : z, sign = major < 0 ? -1 : 1;
+  float s = axis == 0 ? -sign * z : axis == 1 ? x : sign * x, t = axis == 1 ? sign * z : -y;
+  const int *extent = image->level(0).extent;
+  float half_side = image->normalized_coordinates ? .5f : .5f * extent[0];
+  return {2, (s / fabs(major) + 1) * half_side, (t / fabs(major) + 1) * half_side, 0,
+          6 * clamp_index(layer, extent[2] / 6) + 2 * axis + (major < 0)};
+}
+
+// One channel of each of the four texels that linear filtering would use.
+__CHIP_DEVICE texel gather(const image_v1 *image, float x, float y, int channel) {
+  const image_level &level = image->level(0);
+  axis_sample across = sample_axis(image, level, 0, x, true),
+              down = sample_axis(image, level, 1, y, true);
+  auto at = [&](int i, int j) {
+    return read_texel(image, &level, across.index[i], down.index[j], 0)[channel & 3];
+  };
+  return {at(0, 1), at(1, 1), at(1, 0), at(0, 0)};
+}
+
+template <class T> struct texel_reader {
+  static_assert(number<T>::any && sizeof(T) <= 4,
+                "a texture gives 8, 16 or 32-bit integers or floats, or vectors of them");
+  static __CHIP_DEVICE T channel(u32 bits) {
+    return number<T>::real ? T(bit_cast<float>(bits)) : T(bits);
+  }
+  static __CHIP_DEVICE T read(texel value) { return channel(value.x); }
+};
+template <class T, unsigned Rank> struct texel_reader<HIP_vector_type<T, Rank>> {
+  static __CHIP_DEVICE HIP_vector_type<T, Rank> read(texel value) {
+    HIP_vector_type<T, Rank> result;
+#pragma unroll
+    for (unsigned i = 0; i < Rank; ++i)
+      result[i] = texel_reader<T>::channel(value[i]);
+    return result;
+  }
+};
+
+} // namespace __chip
