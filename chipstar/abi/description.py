@@ -4,7 +4,7 @@ The C headers, the C entry points, the Python types and the support table all co
 Each unindented line starts with a keyword, and indented lines are its members:
 
     constant NAME VALUE [TYPE]
-    enum NAME                    members are `NAME VALUE`
+    enum NAME                    members are `NAME VALUE [text for hipGetErrorString]`
     struct NAME [external]       members are C fields, or nested `struct [FIELD]`, `union [FIELD]`;
     union NAME                   an external one is defined by a handwritten header
     handle NAME POINTEE          an opaque pointer

@@ -26,6 +26,10 @@ def _is_nested(field: Entry) -> bool:
     return bool(field.members)
 
 
+def _enumerator(member: Entry) -> str:
+    return f"{member.keyword} = {member.words[0]}"
+
+
 def _c_fields(fields: list[Entry], indent: str) -> Iterator[str]:
     for field in fields:
         if _is_nested(field):
@@ -53,7 +57,7 @@ def _c_definition(entry: Entry) -> Iterator[str]:
             yield f"typedef void (*{name})({' '.join(rest)});"
         case "enum":
             yield f"\ntypedef enum {name} {{"
-            yield ",\n".join("  " + member.text.replace(" ", " = ") for member in entry.members)
+            yield ",\n".join(f"  {_enumerator(member)}" for member in entry.members)
             yield f"}} {name};"
         case "struct" | "union" if rest != ["external"]:
             yield f"\ntypedef {entry.keyword} {name} {{"
@@ -163,7 +167,7 @@ def _python_structs() -> str:
 def _python_enums() -> str:
     classes = [
         f"class {entry.words[0]}(IntEnum):\n"
-        + "".join(f"    {member.text.replace(' ', ' = ')}\n" for member in entry.members)
+        + "".join(f"    {_enumerator(member)}\n" for member in entry.members)
         for entry in entries(*HIP_FILES, *RTC_FILES)
         if entry.keyword == "enum"
     ]
@@ -177,11 +181,11 @@ def _python_constants() -> str:
 
 def generated_files() -> dict[Path, str]:
     detail = PACKAGE / "include" / "hip" / "detail"
+    # Sources for hiprtc get the types implicitly, and often define <stdint.h>'s names themselves.
+    types = [re.sub(r"\buint(\d+)_t\b", r"__UINT\1_TYPE__", line) for line in _c_types(HIP_FILES)]
     return {
-        detail / "api_types.h": _header(
-            _c_types(HIP_FILES), "hip/detail/dim3.h", "stddef.h", "stdint.h"
-        ),
-        detail / "api_calls.h": _header(_c_calls("calls"), "hip/detail/api_types.h"),
+        detail / "api_types.h": _header(types, "hip/detail/dim3.h", "stddef.h"),
+        detail / "api_calls.h": _header(_c_calls("calls"), "hip/detail/api_types.h", "stdint.h"),
         detail / "rtc_api.h": _header(
             _c_types(RTC_FILES) + _c_calls("hiprtc"), "hip/detail/api_types.h"
         ),

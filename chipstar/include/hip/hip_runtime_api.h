@@ -28,3 +28,5 @@ hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, hi
 #else
 #define HIP_SYMBOL(name) (&(name))
 #endif
+
+#include <hip/channel_descriptor.h>

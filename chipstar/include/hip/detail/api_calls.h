@@ -1,6 +1,7 @@
 /* Generated from chipstar/abi/api by `python -m chipstar.abi.generate`. Do not edit. */
 #pragma once
 #include <hip/detail/api_types.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 #define __CHIP_DEFAULT(value) = value

@@ -2,7 +2,6 @@
 #pragma once
 #include <hip/detail/dim3.h>
 #include <stddef.h>
-#include <stdint.h>
 
 #define hipIpcMemLazyEnablePeerAccess 0x01
 #define HIP_IPC_HANDLE_SIZE 64
@@ -1340,8 +1339,8 @@ typedef union hipStreamBatchMemOpParams {
     hipStreamBatchMemOpType operation;
     hipDeviceptr_t address;
     union {
-      uint32_t value;
-      uint64_t value64;
+      __UINT32_TYPE__ value;
+      __UINT64_TYPE__ value64;
     };
     unsigned flags;
     void* alias;
@@ -1350,8 +1349,8 @@ typedef union hipStreamBatchMemOpParams {
     hipStreamBatchMemOpType operation;
     hipDeviceptr_t address;
     union {
-      uint32_t value;
-      uint64_t value64;
+      __UINT32_TYPE__ value;
+      __UINT64_TYPE__ value64;
     };
     unsigned flags;
     void* alias;
@@ -1364,7 +1363,7 @@ typedef union hipStreamBatchMemOpParams {
     hipStreamBatchMemOpType operation;
     unsigned flags;
   } memoryBarrier;
-  uint64_t pad[6];
+  __UINT64_TYPE__ pad[6];
 } hipStreamBatchMemOpParams;
 
 typedef struct hipBatchMemOpNodeParams {

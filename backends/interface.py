@@ -1,0 +1,133 @@
+"""What the runtime needs from a backend. Failures are the exceptions of errors.py."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, Protocol
+
+from chipstar.abi.library import Field, KernelRecord
+from chipstar.backends.capabilities import Capabilities
+from chipstar.spirv.plan import LaunchPlan
+
+MemoryKind = Literal["device", "host", "managed"]
+
+
+class Block(NamedTuple):
+    """Memory from a driver."""
+
+    address: int
+    size: int
+    # The host and the device take turns at it, through Memory.to_host and Memory.to_device.
+    migrates: bool = False
+    # The driver knows it only as host memory: it can be copied from and to, but not filled.
+    pinned_only: bool = False
+    handle: Any = None
+
+
+class Place(NamedTuple):
+    """An address, and the block that it lies in; None for the program's own memory."""
+
+    address: int
+    block: Block | None
+
+
+class Marker(Protocol):
+    """A point in a queue."""
+
+    @property
+    def native(self) -> int: ...
+
+    def done(self) -> bool: ...
+
+    def wait(self) -> None: ...
+
+    def nanoseconds(self) -> int:
+        """The device's time when the point was passed. The marker must be done."""
+
+
+class Latch(Marker, Protocol):
+    """A marker that the host passes."""
+
+    def release(self) -> None: ...
+
+
+class Queue(Protocol):
+    """Runs its work in order, and independently of other queues."""
+
+    native: int
+
+    def mark(self) -> Marker: ...
+
+    def wait_for(self, markers: Sequence[Marker]) -> None:
+        """Holds later work until the markers, which belong to the same Memory, are done."""
+
+    def flush(self) -> None: ...
+
+    def finish(self) -> None: ...
+
+
+class Memory(Protocol):
+    """The address space that the devices of one platform share: an allocation strategy."""
+
+    name: str
+    # Host and device addresses never coincide. Otherwise only "device" memory can be allocated.
+    unified: bool
+    # The host may use "host" and "managed" memory while kernels do.
+    concurrent_host_access: bool
+
+    def allocate(self, kind: MemoryKind, size: int, device: "Device") -> Block:
+        """Memory that the host can use at once, unless it is "device" memory."""
+
+    def free(self, block: Block) -> None:
+        """No work that uses the block may be pending."""
+
+    def copy(self, queue: Queue, target: Place, source: Place, size: int) -> None:
+        """At least one side lies in a block. Both must last until the queue has done the copy."""
+
+    def fill(self, queue: Queue, target: Place, pattern: bytes, size: int) -> None:
+        """The address and size are multiples of the pattern's length."""
+
+    def to_host(self, queue: Queue, block: Block) -> None: ...
+
+    def to_device(self, queue: Queue, block: Block) -> None: ...
+
+
+class Built(NamedTuple):
+    """What a build leaves, and all that a later one needs."""
+
+    binary: bytes
+    log: str
+
+
+class Kernel(Protocol):
+    record: KernelRecord  # lets the C library repeat launches
+    registers: int  # for each thread; 0 if the driver does not tell
+
+    def launch(self, queue: Queue, arguments: bytes) -> None:
+        """Takes the shape and the arguments from an argument block."""
+
+
+class Program(Protocol):
+    log: str
+
+    def save(self) -> Built: ...
+
+    def kernel(self, plan: LaunchPlan, slots: Sequence[Field], header_offset: int) -> Kernel: ...
+
+
+class Device(Protocol):
+    capabilities: Capabilities
+
+    @property
+    def memory(self) -> Memory: ...
+
+    def new_queue(self) -> Queue: ...
+
+    def new_latch(self) -> Latch: ...
+
+    def adopt_marker(self, native: int) -> Marker: ...
+
+    def build(self, code: bytes, spirv: bool, options: str) -> Program: ...
+
+    def restore(self, built: Built, options: str) -> Program: ...
+
+    def native_handles(self) -> tuple[int, ...]:
+        """The driver's platform, device and context."""

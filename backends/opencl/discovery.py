@@ -1,0 +1,181 @@
+"""Finds the OpenCL devices, and chooses those that become HIP devices."""
+
+import os
+from typing import Any, NamedTuple
+
+from chipstar import log
+from chipstar.abi.library import signals_kept
+from chipstar.backends.capabilities import Capabilities
+from chipstar.backends.errors import BackendError, NoDeviceError
+from chipstar.backends.opencl.device import Device, Platform
+from chipstar.backends.opencl.driver import cl, environment_kept, platforms_of
+from chipstar.backends.opencl.probe import read_capabilities, why_unusable
+from chipstar.settings import Settings
+
+_PREFERENCE = ("gpu", "accel", "cpu")
+_POCL = "Portable Computing Language"
+
+
+class Found(NamedTuple):
+    platform_index: int
+    device_index: int
+    handle: Any
+    capabilities: Capabilities
+    bundled: bool
+
+
+class Survey:
+    """The devices of the user's drivers and, only once it is needed, of the bundled one."""
+
+    def __init__(self) -> None:
+        self.usable: list[Found] = []
+        self.skipped: list[tuple[str, str]] = []  # what, and why
+        self._platforms: list[Any] = []
+        self._tried_bundled = False
+        # The loader in pyopencl's wheel also looks for drivers under this variable.
+        with signals_kept(), environment_kept(PYOPENCL_HOME=os.path.dirname(cl.__file__)):
+            try:
+                platforms = cl.get_platforms()
+            except cl.Error:
+                platforms = []
+            for platform in platforms:
+                self._add(platform, bundled=False)
+
+    def add_bundled(self, install: bool) -> None:
+        from chipstar.compiler.errors import ToolchainError
+        from chipstar.compiler.toolchain import bundled_driver
+
+        if self._tried_bundled:
+            return
+        self._tried_bundled = True
+        try:
+            library = bundled_driver(install)
+            if library is None:
+                raise BackendError("it is not installed; `chipstar setup` installs it")
+            with signals_kept():
+                for platform in platforms_of(str(library)):
+                    self._add(platform, bundled=True)
+        except (ToolchainError, BackendError, OSError) as error:
+            self.skipped.append(("the bundled PoCL", str(error)))
+
+    def _add(self, platform: Any, bundled: bool) -> None:
+        if platform in self._platforms:
+            return
+        self._platforms.append(platform)
+        try:
+            devices = platform.get_devices()
+            if not devices:
+                self.skipped.append((platform.name, "it has no devices"))
+            for index, device in enumerate(devices):
+                capabilities = read_capabilities(device)
+                if reason := why_unusable(device, capabilities):
+                    self.skipped.append((f"{capabilities.name} ({platform.name})", reason))
+                else:
+                    place = len(self._platforms) - 1, index
+                    self.usable.append(Found(*place, device, capabilities, bundled))
+        except cl.Error as error:
+            self.skipped.append((f"platform {len(self._platforms) - 1}", str(error)))
+
+    def _matching(self, chosen: Settings) -> list[Found]:
+        """The devices of the best kind among those that the variables allow."""
+        wanted = (chosen.platform or ("0" if chosen.device is not None else "")).lower()
+        if chosen.platform is None and chosen.device_type:
+            wanted = ""
+        allowed = [
+            found
+            for found in self.usable
+            if (
+                found.platform_index == int(wanted)
+                if wanted.isdecimal()
+                else wanted in found.capabilities.platform.lower()
+            )
+            and chosen.device in (None, found.device_index)
+            and (
+                found.capabilities.platform == _POCL
+                if chosen.device_type == "pocl"
+                else chosen.device_type in (None, found.capabilities.kind)
+            )
+        ]
+        best = min(
+            (found.capabilities.kind for found in allowed), key=_PREFERENCE.index, default=""
+        )
+        same_kind = [found for found in allowed if found.capabilities.kind == best]
+        # One driver can be registered twice; its devices must not appear twice.
+        first = {found.capabilities.platform: found.platform_index for found in reversed(same_kind)}
+        return [f for f in same_kind if f.platform_index == first[f.capabilities.platform]]
+
+    def choose(self, chosen: Settings, install: bool) -> list[Found]:
+        matching = self._matching(chosen)
+        explicit = (
+            chosen.drivers_chosen
+            or chosen.platform
+            or chosen.device_type
+            or chosen.device is not None
+        )
+        if matching and (explicit or matching[0].capabilities.kind == "gpu"):
+            return matching
+        if chosen.device_type not in ("gpu", "accel"):
+            self.add_bundled(install)
+        if not explicit:
+            matching = [found for found in self.usable if found.bundled] or matching
+        if matching := matching or self._matching(chosen):
+            return matching
+        present = [
+            f"platform {f.platform_index} device {f.device_index} is {f.capabilities.name}"
+            f" ({f.capabilities.kind})"
+            for f in self.usable
+        ]
+        present += [f"{what} was skipped: {why}" for what, why in self.skipped]
+        problem = (
+            "matches CHIP_PLATFORM, CHIP_DEVICE and CHIP_DEVICE_TYPE" if self.usable else "found"
+        )
+        raise NoDeviceError("; ".join([f"no usable OpenCL device {problem}", *present]))
+
+
+def _partition(found: Found, parts: int) -> list[tuple[Any, Capabilities]]:
+    whole = found.capabilities
+    if not 0 < parts <= whole.compute_units:
+        raise NoDeviceError(
+            f"CHIP_DEVICE_PARTITION={parts}: {whole.name} has {whole.compute_units} compute units"
+        )
+    equally = [cl.device_partition_property.EQUALLY, whole.compute_units // parts]
+    try:
+        pieces = found.handle.create_sub_devices(equally)[:parts]
+    except cl.Error as error:
+        raise NoDeviceError(f"CHIP_DEVICE_PARTITION: cannot split {whole.name}: {error}") from None
+    return [(piece, whole._replace(compute_units=piece.max_compute_units)) for piece in pieces]
+
+
+def _visible(count: int, listed: str | None) -> list[int]:
+    """As in HIP, the list ends at the first entry that is not a new device's index."""
+    if listed is None:
+        return list(range(count))
+    indices: list[int] = []
+    for entry in map(str.strip, listed.split(",")):
+        if not entry.isdecimal() or int(entry) >= count or int(entry) in indices:
+            break
+        indices.append(int(entry))
+    if not indices:
+        raise NoDeviceError(f"HIP_VISIBLE_DEVICES={listed} names none of the {count} devices")
+    return indices
+
+
+def open_devices(chosen: Settings, matching: list[Found]) -> list[Device]:
+    """HIP's devices, in order. Those of one platform share a context."""
+    pieces = [
+        piece
+        for found in matching
+        for piece in (
+            [(found.handle, found.capabilities)]
+            if chosen.partitions in (None, 1)
+            else _partition(found, chosen.partitions or 0)
+        )
+    ]
+    platforms: dict[int, Platform] = {}
+    devices = []
+    for index in _visible(len(pieces), chosen.visible_devices):
+        handle, capabilities = pieces[index]
+        platform = platforms.setdefault(handle.platform.int_ptr, Platform(handle.platform, chosen))
+        devices.append(platform.add(handle, capabilities))
+        log.info(f"device {len(devices) - 1} is {capabilities.name} ({capabilities.platform})")
+    return devices

@@ -1,0 +1,83 @@
+"""Built programs and their kernels. The C library sets the arguments and enqueues."""
+
+import ctypes
+import re
+import weakref
+from collections.abc import Sequence
+from typing import Any
+
+from chipstar.abi.library import (
+    POINTER_REFUSED,
+    UNDECLARED,
+    Field,
+    KernelRecord,
+    native,
+    signals_kept,
+)
+from chipstar.backends.capabilities import Capabilities
+from chipstar.backends.errors import PointerRefusedError
+from chipstar.backends.interface import Built, Queue
+from chipstar.backends.opencl.driver import address_of, check, cl, core
+from chipstar.backends.opencl.strategy import Strategy
+from chipstar.spirv.plan import LaunchPlan
+
+_create_kernel = core("clCreateKernel", "pp**")
+_release_kernel = core("clReleaseKernel", "ip")
+
+
+class Program:
+    def __init__(
+        self, handle: Any, log: str, device: Any, capabilities: Capabilities, memory: Strategy
+    ) -> None:
+        self.handle = handle
+        self.log = log
+        self.capabilities = capabilities
+        self.memory = memory
+        self._device = device
+
+    def save(self) -> Built:
+        with signals_kept():  # some drivers compile further to make the binary
+            binaries = self.handle.get_info(cl.program_info.BINARIES)
+        devices = self.handle.get_info(cl.program_info.DEVICES)
+        place = devices.index(self._device) if self._device in devices else 0
+        return Built(bytes(binaries[place]), self.log)
+
+    def kernel(self, plan: LaunchPlan, slots: Sequence[Field], header_offset: int) -> "Kernel":
+        return Kernel(self, plan, slots, header_offset)
+
+
+class Kernel:
+    def __init__(
+        self, program: Program, plan: LaunchPlan, slots: Sequence[Field], header_offset: int
+    ) -> None:
+        status = ctypes.c_int32()
+        name = plan.entry_point.encode()
+        handle = _create_kernel(program.handle.int_ptr, name, ctypes.byref(status))
+        check(status.value, "create the kernel")
+        weakref.finalize(self, _release_kernel, handle).atexit = False
+        self._memory = program.memory
+        used = re.search(r"Used (\d+) registers", program.log)
+        self.registers = int(used[1]) if used else 0
+        self.record = KernelRecord(
+            set_value=address_of(core("clSetKernelArg", "i")),
+            set_pointer=address_of(self._memory.set_pointer),
+            enqueue=address_of(core("clEnqueueNDRangeKernel", "i")),
+            handle=handle,
+            slots=(Field * len(slots))(*slots),
+            slot_count=len(slots),
+            header_offset=header_offset,
+            max_work_items=plan.max_work_items,
+            declared=not plan.indirect_access,
+            work_group=plan.work_group,
+        )
+        if not program.capabilities.starts_without_flush:
+            self.record.flush = address_of(core("clFlush", "i"))
+
+    def launch(self, queue: Queue, arguments: bytes) -> None:
+        while (
+            status := native.chipstar_enqueue(self.record, queue.native, arguments)
+        ) == UNDECLARED:
+            self._memory.declare(self.record)
+        if status == POINTER_REFUSED:
+            raise PointerRefusedError("the driver refused a pointer argument")
+        check(status, "launch the kernel")

@@ -1,0 +1,54 @@
+"""Memory through cl_intel_unified_shared_memory."""
+
+import ctypes
+from collections.abc import Sequence
+from typing import Any
+
+from chipstar.backends.capabilities import Capabilities
+from chipstar.backends.errors import OutOfMemoryError
+from chipstar.backends.interface import Block, MemoryKind, Place, Queue
+from chipstar.backends.opencl.driver import check, extension
+from chipstar.backends.opencl.strategy import Strategy
+from chipstar.settings import Settings
+
+_INDIRECT_HOST, _INDIRECT_DEVICE, _INDIRECT_SHARED = 0x4200, 0x4201, 0x4202
+
+
+class UnifiedSharedMemory(Strategy):
+    name = "usm"
+
+    def __init__(self, context: Any, devices: Sequence[Capabilities], chosen: Settings) -> None:
+        super().__init__(context, devices, chosen)
+        platform = self.platform
+        self.set_pointer = extension(platform, "clSetKernelArgMemPointerINTEL", "ipup")
+        self._host_alloc = extension(platform, "clHostMemAllocINTEL", "ppppu*")
+        self._device_alloc = extension(platform, "clDeviceMemAllocINTEL", "pppppu*")
+        self._shared_alloc = extension(platform, "clSharedMemAllocINTEL", "pppppu*")
+        self._mem_free = extension(platform, "clMemFreeINTEL", "ipp")
+        self._memcpy = extension(platform, "clEnqueueMemcpyINTEL", "ipupppupp")
+        self._mem_fill = extension(platform, "clEnqueueMemFillINTEL", "ipp*ppupp")
+
+    def _allocate(self, kind: MemoryKind, size: int, device: Any) -> Block:
+        status = ctypes.byref(ctypes.c_int32())
+        if kind == "host":
+            address = self._host_alloc(self.context_handle, 0, size, 0, status)
+        else:
+            allocate = self._device_alloc if kind == "device" else self._shared_alloc
+            address = allocate(self.context_handle, device.int_ptr, 0, size, 0, status)
+        if not address:
+            raise OutOfMemoryError(f"the driver has no {size} bytes of {kind} memory")
+        return Block(address, size)
+
+    def _free(self, block: Block) -> None:
+        check(self._mem_free(self.context_handle, block.address), "free memory")
+
+    def copy(self, queue: Queue, target: Place, source: Place, size: int) -> None:
+        check(self._memcpy(queue.native, 0, target.address, source.address, size, 0, 0, 0), "copy")
+
+    def fill(self, queue: Queue, target: Place, pattern: bytes, size: int) -> None:
+        status = self._mem_fill(queue.native, target.address, pattern, len(pattern), size, 0, 0, 0)
+        check(status, "fill memory")
+
+    def _declarations(self) -> list[tuple[int, ctypes.Array[Any]]]:
+        allowed = (ctypes.c_uint32 * 1)(1)
+        return [(name, allowed) for name in (_INDIRECT_HOST, _INDIRECT_DEVICE, _INDIRECT_SHARED)]

@@ -1,0 +1,132 @@
+"""The Python side of the C entry points. The C library imports this module when it starts.
+
+An entry point passes an array of 64-bit words: the address of its result, then its arguments,
+with structures and floats by address. A handler made here from the call's description turns them
+into the arguments of the Python function, and stores what that returns.
+"""
+
+import ctypes
+import gc
+import struct
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from chipstar import log
+from chipstar.abi.description import Call, Parameter, find_call
+from chipstar.abi.enums import hipError_t, hiprtcResult
+from chipstar.abi.library import native
+from chipstar.abi.structs import C_TYPES
+from chipstar.hip import dispatch
+from chipstar.runtime.errors import HipError
+
+_Handler = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_uint64)
+_handlers: dict[str, Any] = {}
+_lasting_text: dict[bytes, bytes] = {}
+
+
+def _internal(name: str, *parameters: str) -> Call:
+    described = (Parameter(type_name, "", None, False, False) for type_name in parameters)
+    return Call(name, "registration", "hipError_t", tuple(described), False)
+
+
+_INTERNAL_CALLS = {
+    call.name: call
+    for call in (
+        _internal("__hipRegisterManagedVar", "void*", "void**", "const char*", "size_t", "size_t"),
+        _internal("__hipUnregisterFatBinary", "void*"),
+    )
+}
+
+
+def _is_struct(type_name: str | None) -> bool:
+    return issubclass(C_TYPES.get(type_name or "", int), (ctypes.Structure, ctypes.Union))
+
+
+def _reader(parameter: Parameter) -> Callable[[int], object] | None:
+    """How a word becomes an argument, unless it is one already."""
+    if parameter.type == "const char*":
+        return lambda address: ctypes.string_at(address) if address else None
+    if parameter.type == "float":
+        return lambda address: ctypes.c_float.from_address(address).value
+    pointee = parameter.pointee or parameter.type
+    if _is_struct(pointee):
+        view = C_TYPES[pointee].from_address
+        return lambda address: view(address) if address else None
+    return None
+
+
+def _store_text(address: int, text: bytes | None) -> None:
+    lasting = None if text is None else _lasting_text.setdefault(text, text)
+    ctypes.c_char_p.from_address(address).value = lasting
+
+
+def _writer(type_name: str) -> Callable[[int, Any], object]:
+    """How a value of that type is stored at an address."""
+    if type_name == "const char*":
+        return _store_text
+    ctype = ctypes.c_uint64 if type_name.endswith("*") else C_TYPES[type_name]
+    if _is_struct(type_name):
+        size = ctypes.sizeof(ctype)
+        return lambda address, value: ctypes.memmove(address, ctypes.addressof(value), size)
+    return lambda address, value: setattr(ctype.from_address(address), "value", value)
+
+
+def _handler(call: Call) -> Callable[[int], int]:
+    function = dispatch.implementation(call)
+    if function is None:
+        return lambda _: dispatch.unsupported(call)
+    signs = "".join("q" if C_TYPES.get(p.type) is ctypes.c_int32 else "Q" for p in call.parameters)
+    unpack = struct.Struct(f"Q{signs}").unpack_from
+    words_at = (ctypes.c_uint64 * (1 + len(signs))).from_address
+    numbered = list(enumerate(call.parameters, 1))
+    inputs = [(place, _reader(p)) for place, p in numbered if not p.output]
+    required = [(place, p.name) for place, p in numbered if p.output and not p.optional]
+    outputs = [(place, _writer(p.type[:-1])) for place, p in numbered if p.output]
+    if not call.returns_status:
+        outputs = [(0, _writer(call.result))]
+    rtc = call.result == "hiprtcResult"
+    invalid = hiprtcResult.HIPRTC_ERROR_INVALID_INPUT if rtc else hipError_t.hipErrorInvalidValue
+    traced = log.enabled("debug")
+
+    def store(words: tuple[int, ...], values: tuple[Any, ...]) -> None:
+        for (place, write), value in zip(outputs, values, strict=True):
+            if words[place]:
+                write(words[place], value)
+
+    def handle(address: int) -> int:
+        words = unpack(words_at(address))
+        arguments = [read(words[place]) if read else words[place] for place, read in inputs]
+        try:
+            for place, name in required:
+                if not words[place]:
+                    raise HipError(invalid, f"{name} is null")
+            result = function(*arguments)
+            if outputs:
+                store(words, result if len(outputs) > 1 else (result,))
+        except BaseException as error:
+            if isinstance(error, HipError) and error.outputs:
+                store(words, error.outputs)
+            return dispatch.failure(call, error)
+        if traced:
+            dispatch.trace(call, arguments, result)
+        return 0
+
+    return handle
+
+
+@ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_char_p)  # type: ignore[untyped-decorator]
+def _resolve(raw_name: bytes) -> int:
+    name = raw_name.decode()
+    try:
+        made = _Handler(_handler(_INTERNAL_CALLS.get(name) or find_call(name)))
+    except Exception as error:
+        log.error(f"{name}: the installation cannot be used: {error!r}")
+        return 0
+    return ctypes.cast(_handlers.setdefault(name, made), ctypes.c_void_p).value or 0
+
+
+if getattr(sys, "chipstar_embedded", False):
+    # Start-up makes many objects and no garbage, so frequent collections only delay the program.
+    gc.set_threshold(50_000)
+native.chipstar_connect(_resolve)

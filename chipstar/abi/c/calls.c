@@ -1,0 +1,69 @@
+/* Forwards calls to Python, and answers the few that concern only the calling thread. */
+#include "library.h"
+
+#include <errno.h>
+#include <fenv.h>
+
+__thread struct thread this_thread;
+
+struct thread* chipstar_thread(void) { return &this_thread; }
+
+int chipstar_forward(struct call* call, uint64_t* words) {
+  /* Python, and the threads that drivers start, need the default floating-point mode. */
+  int program_errno = errno;
+  fenv_t program_mode;
+  fegetenv(&program_mode);
+  fesetenv(FE_DFL_ENV);
+  ++this_thread.depth;
+
+  call_handler handler = NULL;
+  if (python_enter() && !(handler = call->handler))
+    call->handler = handler = python_resolve(call->name);
+  int status = handler ? handler(words) : call->unavailable;
+  if (!handler && status == hipErrorNotInitialized) this_thread.last_error = status;
+
+  --this_thread.depth;
+  fesetenv(&program_mode);
+  errno = program_errno;
+  return status;
+}
+
+hipError_t hipPeekAtLastError(void) { return this_thread.last_error; }
+
+hipError_t hipGetLastError(void) {
+  hipError_t error = this_thread.last_error;
+  this_thread.last_error = hipSuccess;
+  return error;
+}
+
+hipError_t hipExtGetLastError(void) { return hipGetLastError(); }
+
+/* A kernel's arguments are evaluated between push and pop, and may launch kernels themselves. */
+enum { MAX_NESTED_LAUNCHES = 16 };
+static __thread struct configurations {
+  int count;
+  struct configuration {
+    dim3 grid, block;
+    size_t shared;
+    hipStream_t stream;
+  } stack[MAX_NESTED_LAUNCHES];
+} configurations;
+
+hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared, hipStream_t stream) {
+  /* A ring, because an argument that throws leaves its configuration behind. */
+  struct configurations* own = &configurations;
+  own->count = (own->count + 1) % MAX_NESTED_LAUNCHES;
+  own->stack[own->count] = (struct configuration){grid, block, shared, stream};
+  return hipSuccess;
+}
+
+hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, hipStream_t* stream) {
+  struct configurations* own = &configurations;
+  struct configuration* top = &own->stack[own->count];
+  own->count = (own->count + MAX_NESTED_LAUNCHES - 1) % MAX_NESTED_LAUNCHES;
+  *grid = top->grid;
+  *block = top->block;
+  *shared = top->shared;
+  *stream = top->stream;
+  return hipSuccess;
+}

@@ -1,0 +1,41 @@
+/* What the parts of the C library share. ../library.py mirrors the structures for Python. */
+#pragma once
+#define _GNU_SOURCE
+#include <hip/hip_runtime_api.h>
+#include <pthread.h>
+#include <stdint.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* The state that HIP keeps for each host thread. */
+struct thread {
+  int32_t last_error;
+  int32_t device;
+  int32_t per_thread_default; /* inside a NAME_spt call */
+  int32_t depth;              /* calls that this thread is forwarding to Python */
+  uint64_t own_stream;        /* the handle behind hipStreamPerThread, once it exists */
+};
+extern __thread struct thread this_thread;
+EXPORT struct thread* chipstar_thread(void);
+
+/* words[0] is where a call that returns no status puts its result; the arguments follow. */
+typedef int (*call_handler)(uint64_t* words);
+struct call {
+  const char* name;
+  int unavailable; /* the status when Python cannot be reached */
+  _Atomic(call_handler) handler;
+};
+EXPORT int chipstar_forward(struct call* call, uint64_t* words);
+
+/* Starts Python unless it runs already. Says why on stderr and returns 0 if it cannot be used. */
+int python_enter(void);
+int python_is_running(void);
+call_handler python_resolve(const char* name);
+
+/* Repeats a launch that Python has planned. Returns 0 if Python has to see this one. */
+int replay_launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
+                  hipStream_t stream);
+
+struct signals;
+EXPORT struct signals* chipstar_save_signals(void);
+EXPORT void chipstar_restore_signals(struct signals* saved);

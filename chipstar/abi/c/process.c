@@ -1,0 +1,51 @@
+/* Keeps Python and the drivers from changing how the program handles signals and exit. */
+#include "library.h"
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct signals {
+  struct sigaction actions[NSIG];
+};
+
+struct signals* chipstar_save_signals(void) {
+  struct signals* saved = calloc(1, sizeof *saved);
+  for (int number = 1; saved && number < NSIG; ++number)
+    sigaction(number, NULL, &saved->actions[number]);
+  return saved;
+}
+
+void chipstar_restore_signals(struct signals* saved) {
+  for (int number = 1; saved && number < NSIG; ++number) {
+    struct sigaction now;
+    if (!sigaction(number, NULL, &now) && now.sa_handler != saved->actions[number].sa_handler)
+      sigaction(number, &saved->actions[number], NULL);
+  }
+  free(saved);
+}
+
+/* Drivers are loaded late, so their exit handlers would run before the program's static
+ * destructors, which may still call HIP. Libraries loaded on the runtime's behalf therefore get no
+ * exit handlers: the end of the process frees what they hold.
+ */
+enum { MAX_RUNTIME_LIBRARIES = 256 };
+static void* _Atomic runtime_libraries[MAX_RUNTIME_LIBRARIES];
+
+static int belongs_to_runtime(void* library) {
+  for (int i = 0; library && i < MAX_RUNTIME_LIBRARIES; ++i) {
+    void* known = runtime_libraries[i];
+    if (!known && !this_thread.depth) return 0;
+    if (!known && atomic_compare_exchange_strong(&runtime_libraries[i], &known, library)) return 1;
+    if (known == library) return 1;
+  }
+  return 0;
+}
+
+EXPORT int __cxa_atexit(void (*handler)(void*), void* argument, void* library) {
+  static int (*_Atomic next)(void (*)(void*), void*, void*);
+  if (belongs_to_runtime(library)) return 0;
+  if (!next) next = dlsym(RTLD_NEXT, "__cxa_atexit");
+  return next(handler, argument, library);
+}

@@ -1,0 +1,179 @@
+/* Hands launches to the driver, and repeats those that Python has already checked and planned.
+ *
+ * Python opens a stream's gate while a launch on it needs no other work: no wait for another
+ * stream, no capture, no memory to move. It changes a gate's launches only while it is closed.
+ */
+#include "library.h"
+
+#include <string.h>
+
+enum { SLOT_VALUE, SLOT_POINTER, SLOT_SHARED };
+enum { UNDECLARED = 1, POINTER_REFUSED = 2 }; /* OpenCL's own errors are negative */
+enum { GATES = 256, LAUNCHES = 1024, PROBES = 8, HANDLE_STEP = 16 };
+
+struct field {
+  uint32_t kind, offset, size;
+};
+
+/* LAUNCH_HEADER of the pipeline's argument block. */
+struct header {
+  uint32_t grid[3], block[3], shared;
+};
+
+/* A built kernel, and how its arguments are set from an argument block. */
+struct kernel {
+  union {
+    pthread_mutex_t lock; /* the driver's kernel object holds the arguments between calls */
+    uint64_t lock_space[8];
+  };
+  int (*set_value)(void* kernel, uint32_t index, size_t size, const void* value);
+  int (*set_pointer)(void* kernel, uint32_t index, uint64_t address);
+  int (*enqueue)(void* queue, void* kernel, uint32_t dimensions, const size_t* offset,
+                 const size_t* global, const size_t* local, uint32_t waits, void* list, void* event);
+  int (*flush)(void* queue); /* null if the driver starts work unasked */
+  void* handle;
+  const struct field* slots;
+  uint64_t slot_count, header_offset, max_work_items;
+  uint64_t declared; /* the driver knows every allocation that the kernel may reach */
+  size_t work_group[3];
+};
+
+/* A launch to repeat: its argument block lacks only the parameters, grid and shared size. */
+struct launch {
+  const void* function;
+  dim3 block, max_grid;
+  struct kernel* kernel;
+  const struct field* parameters;
+  uint64_t parameter_count, max_shared;
+  char* arguments;
+};
+
+struct gate {
+  uint64_t key; /* the stream's handle; for a null stream, HANDLE_STEP * device */
+  void* queue;
+  uint64_t replayed;
+  struct launch* launches[LAUNCHES];
+};
+
+static struct {
+  _Alignas(64) pthread_mutex_t lock;
+  struct gate* gate;
+} open_gates[GATES];
+
+static int set_arguments(struct kernel* kernel, const char* arguments, size_t shared) {
+  for (uint32_t i = 0; i < kernel->slot_count; ++i) {
+    struct field slot = kernel->slots[i];
+    int status;
+    if (slot.kind == SLOT_VALUE) {
+      status = kernel->set_value(kernel->handle, i, slot.size, arguments + slot.offset);
+    } else if (slot.kind == SLOT_SHARED) {
+      status = kernel->set_value(kernel->handle, i, shared ? shared : 1, NULL);
+    } else {
+      uint64_t address;
+      memcpy(&address, arguments + slot.offset, sizeof address);
+      if (address)
+        status = kernel->set_pointer(kernel->handle, i, address) ? POINTER_REFUSED : 0;
+      else /* every driver takes a null buffer, but not a null address */
+        status = kernel->set_value(kernel->handle, i, sizeof address, NULL);
+    }
+    if (status) return status;
+  }
+  return 0;
+}
+
+EXPORT int chipstar_enqueue(struct kernel* kernel, void* queue, const char* arguments) {
+  struct header header;
+  memcpy(&header, arguments + kernel->header_offset, sizeof header);
+  size_t global[3] = {1, 1, 1};
+  if (kernel->max_work_items) {
+    size_t blocks = (size_t)header.grid[0] * header.grid[1] * header.grid[2];
+    global[0] = blocks < kernel->max_work_items ? blocks : kernel->max_work_items;
+  } else {
+    for (int axis = 0; axis < 3; ++axis) global[axis] = header.grid[axis] * kernel->work_group[axis];
+  }
+  pthread_mutex_lock(&kernel->lock);
+  int status = kernel->declared ? set_arguments(kernel, arguments, header.shared) : UNDECLARED;
+  if (!status)
+    status = kernel->enqueue(queue, kernel->handle, 3, NULL, global, kernel->work_group, 0, 0, 0);
+  pthread_mutex_unlock(&kernel->lock);
+  if (!status && kernel->flush) status = kernel->flush(queue);
+  return status;
+}
+
+EXPORT void chipstar_lock_kernel(struct kernel* kernel) { pthread_mutex_lock(&kernel->lock); }
+EXPORT void chipstar_unlock_kernel(struct kernel* kernel) { pthread_mutex_unlock(&kernel->lock); }
+
+/* Once closing returns, no thread is repeating a launch through the gate. */
+EXPORT void chipstar_set_gate(struct gate* gate, int open) {
+  size_t place = gate->key / HANDLE_STEP % GATES;
+  pthread_mutex_lock(&open_gates[place].lock);
+  if (open)
+    open_gates[place].gate = gate;
+  else if (open_gates[place].gate == gate)
+    open_gates[place].gate = NULL;
+  pthread_mutex_unlock(&open_gates[place].lock);
+}
+
+static int matches(const struct launch* launch, const void* function, dim3 block) {
+  return launch && launch->function == function && launch->block.x == block.x &&
+         launch->block.y == block.y && launch->block.z == block.z;
+}
+
+/* Where the launch is in the gate's table, or else where it would go. */
+static size_t place_of(const struct gate* gate, const void* function, dim3 block) {
+  uint64_t key = (uint64_t)function + ((uint64_t)(block.x ^ block.y << 11 ^ block.z << 22) << 32);
+  size_t first = (key * 0x9E3779B97F4A7C15u >> 40) % LAUNCHES;
+  for (size_t probe = 0; probe < PROBES; ++probe) {
+    size_t place = (first + probe) % LAUNCHES;
+    if (!gate->launches[place] || matches(gate->launches[place], function, block)) return place;
+  }
+  return first;
+}
+
+/* Returns the launch's place, so that Python can drop the one that it displaces. */
+EXPORT size_t chipstar_remember(struct gate* gate, struct launch* launch) {
+  size_t place = place_of(gate, launch->function, launch->block);
+  gate->launches[place] = launch;
+  return place;
+}
+
+static int repeat(struct gate* gate, const void* function, dim3 grid, dim3 block, void** values,
+                  size_t shared) {
+  struct launch* launch = gate->launches[place_of(gate, function, block)];
+  if (!matches(launch, function, block) || shared > launch->max_shared) return 0;
+  dim3 limit = launch->max_grid;
+  if (grid.x - 1 >= limit.x || grid.y - 1 >= limit.y || grid.z - 1 >= limit.z) return 0;
+  for (size_t i = 0; i < launch->parameter_count; ++i) {
+    if (!values || !values[i]) return 0;
+    struct field parameter = launch->parameters[i];
+    memcpy(launch->arguments + parameter.offset, values[i], parameter.size);
+  }
+  struct header header = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared};
+  memcpy(launch->arguments + launch->kernel->header_offset, &header, sizeof header);
+  if (chipstar_enqueue(launch->kernel, gate->queue, launch->arguments)) return 0;
+  ++gate->replayed;
+  return 1;
+}
+
+int replay_launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
+                  hipStream_t stream) {
+  const struct thread* thread = &this_thread;
+  uint64_t key = (uint64_t)stream;
+  if (stream == hipStreamPerThread || (!stream && thread->per_thread_default)) {
+    if (!(key = thread->own_stream)) return 0;
+  } else if (!stream || stream == hipStreamLegacy) {
+    key = HANDLE_STEP * thread->device;
+  } else if (key <= UINT32_MAX) {
+    return 0; /* not a handle, though it could equal a null stream's key */
+  }
+  size_t place = key / HANDLE_STEP % GATES;
+  pthread_mutex_lock(&open_gates[place].lock);
+  struct gate* gate = open_gates[place].gate;
+  int done = gate && gate->key == key && repeat(gate, function, grid, block, arguments, shared);
+  pthread_mutex_unlock(&open_gates[place].lock);
+  return done;
+}
+
+/* A forked child has the gates but not the driver's threads. */
+static void close_gates(void) { memset(open_gates, 0, sizeof open_gates); }
+__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(0, 0, close_gates); }

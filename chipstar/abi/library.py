@@ -1,0 +1,124 @@
+"""The C library, as Python sees it. The structures mirror those in c/."""
+
+import ctypes
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ctypes import c_char_p, c_int, c_int32, c_uint32, c_uint64
+
+from chipstar import paths
+
+SLOT_VALUE, SLOT_POINTER, SLOT_SHARED = range(3)
+UNDECLARED, POINTER_REFUSED = 1, 2
+HANDLE_STEP = 16
+_LAUNCHES = 1024
+
+
+class ThreadRecord(ctypes.Structure):
+    _fields_ = (
+        ("last_error", c_int32),
+        ("device", c_int32),
+        ("per_thread_default", c_int32),
+        ("depth", c_int32),
+        ("own_stream", c_uint64),
+    )
+
+
+class SymbolRecord(ctypes.Structure):
+    _fields_ = (
+        ("host", c_uint64),
+        ("code", c_uint64),
+        ("name", c_char_p),
+        ("is_kernel", c_uint64),
+        ("next", c_uint64),
+    )
+
+
+class Field(ctypes.Structure):
+    _fields_ = (("kind", c_uint32), ("offset", c_uint32), ("size", c_uint32))
+
+
+class KernelRecord(ctypes.Structure):
+    _fields_ = (
+        ("lock", c_uint64 * 8),
+        ("set_value", c_uint64),
+        ("set_pointer", c_uint64),
+        ("enqueue", c_uint64),
+        ("flush", c_uint64),
+        ("handle", c_uint64),
+        ("slots", ctypes.POINTER(Field)),
+        ("slot_count", c_uint64),
+        ("header_offset", c_uint64),
+        ("max_work_items", c_uint64),
+        ("declared", c_uint64),
+        ("work_group", c_uint64 * 3),
+    )
+
+
+class LaunchRecord(ctypes.Structure):
+    _fields_ = (
+        ("function", c_uint64),
+        ("block", c_uint32 * 3),
+        ("max_grid", c_uint32 * 3),
+        ("kernel", ctypes.POINTER(KernelRecord)),
+        ("parameters", ctypes.POINTER(Field)),
+        ("parameter_count", c_uint64),
+        ("max_shared", c_uint64),
+        ("arguments", ctypes.POINTER(ctypes.c_char)),
+    )
+
+
+class GateRecord(ctypes.Structure):
+    _fields_ = (
+        ("key", c_uint64),
+        ("queue", c_uint64),
+        ("replayed", c_uint64),
+        ("launches", c_uint64 * _LAUNCHES),
+    )
+
+
+def _load() -> ctypes.CDLL:
+    """The copy that the program already uses, or else this installation's."""
+    try:
+        loaded = ctypes.CDLL("libamdhip64.so", os.RTLD_NOLOAD | os.RTLD_NOW)
+        if hasattr(loaded, "chipstar_thread"):
+            return loaded
+    except OSError:
+        pass
+    return ctypes.CDLL(str(paths.library_dir() / "libamdhip64.so"))
+
+
+def _declare(library: ctypes.CDLL) -> None:
+    pointer = ctypes.c_void_p
+    for name, result, *parameters in (
+        ("chipstar_thread", c_uint64),
+        ("chipstar_find_symbol", c_int, c_uint64, ctypes.POINTER(SymbolRecord)),
+        ("chipstar_next_code", c_uint64, c_uint64),
+        ("chipstar_enqueue", c_int, ctypes.POINTER(KernelRecord), c_uint64, c_char_p),
+        ("chipstar_lock_kernel", None, ctypes.POINTER(KernelRecord)),
+        ("chipstar_unlock_kernel", None, ctypes.POINTER(KernelRecord)),
+        ("chipstar_set_gate", None, ctypes.POINTER(GateRecord), c_int),
+        ("chipstar_remember", c_uint64, ctypes.POINTER(GateRecord), ctypes.POINTER(LaunchRecord)),
+        ("chipstar_save_signals", pointer),
+        ("chipstar_restore_signals", None, pointer),
+        ("hipGetErrorName", c_char_p, c_int),
+        ("hipGetErrorString", c_char_p, c_int),
+    ):
+        function = getattr(library, name)
+        function.restype, function.argtypes = result, parameters
+
+
+native = _load()
+_declare(native)
+
+libc = ctypes.CDLL(None, use_errno=True)
+
+
+@contextmanager
+def signals_kept() -> Iterator[None]:
+    """Undoes what a driver does to the program's signal handlers."""
+    saved = native.chipstar_save_signals()
+    try:
+        yield
+    finally:
+        native.chipstar_restore_signals(saved)

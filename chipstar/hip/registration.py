@@ -1,0 +1,16 @@
+"""The calls that the compiler puts around main, as far as the C library cannot answer them."""
+
+import ctypes
+import sys
+
+
+def __hipRegisterManagedVar(code: int, pointer: int, name: bytes, size: int, _: int) -> None:
+    from chipstar.runtime import registry
+
+    place = ctypes.c_uint64.from_address(pointer)
+    place.value = registry.add_managed(code, name.decode(), place.value, size)
+
+
+def __hipUnregisterFatBinary(code: int) -> None:
+    if registry := sys.modules.get("chipstar.runtime.registry"):
+        registry.remove(code)

@@ -1,0 +1,1 @@
+"""HIP's semantics, as objects that raise HipError."""

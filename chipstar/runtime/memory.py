@@ -1,0 +1,190 @@
+"""Allocations, and finding the one that an address lies in."""
+
+import bisect
+import ctypes
+import itertools
+import mmap
+import threading
+from typing import TYPE_CHECKING, Any, Literal
+
+from chipstar.abi.enums import hipError_t
+from chipstar.abi.library import libc
+from chipstar.backends.interface import Block, MemoryKind
+from chipstar.runtime.errors import HipError, invalid_value
+
+if TYPE_CHECKING:
+    from chipstar.runtime.device import Device
+
+ALIGNMENT = 256
+_MS_ASYNC = 1
+_identities = itertools.count(1)
+
+# "plain" is hipHostMalloc's memory where kernels can reach none; "registered" is the program's own.
+Kind = Literal["device", "host", "managed", "plain", "registered"]
+
+
+def round_up(value: int, multiple: int) -> int:
+    return -(-value // multiple) * multiple
+
+
+class Allocation:
+    """A range of addresses that the runtime knows. Only "plain" and "registered" lack a block."""
+
+    def __init__(
+        self, device: "Device", kind: Kind, address: int, size: int, block: Block | None
+    ) -> None:
+        self.device = device
+        self.kind = kind
+        self.address = address
+        self.size = size
+        self.block = block
+        self.flags = 0
+        self.identity = next(_identities)
+        self.freed = False
+        # The program may free it; otherwise it holds variables or the runtime's own buffers.
+        self.public = False
+        self.pool: Any = None
+        self.storage: object = None  # keeps "plain" memory alive
+
+    @property
+    def end(self) -> int:
+        return self.address + self.size
+
+    @property
+    def migrates(self) -> bool:
+        return self.block is not None and self.block.migrates
+
+    def publish(self) -> None:
+        self._index().add(self)
+
+    def withdraw(self) -> None:
+        """Makes the address unknown. Of two threads that free it, one gets an error."""
+        self._index().remove(self)
+
+    def free(self) -> None:
+        """No work that uses it may be pending."""
+        self.withdraw()
+        self.freed = True
+        self.storage = None
+        if self.block:
+            release_block(self.device, self.block, self.kind)
+
+    def _index(self) -> "AddressIndex":
+        return device_addresses if self.kind == "device" else host_addresses
+
+
+class AddressIndex:
+    """Allocations that do not overlap, in address order."""
+
+    def __init__(self) -> None:
+        self._starts: list[int] = []
+        self._allocations: list[Allocation] = []
+        self._lock = threading.RLock()  # a finaliser may free memory at any point
+
+    def add(self, allocation: Allocation) -> None:
+        with self._lock:
+            place = bisect.bisect(self._starts, allocation.address)
+            self._starts.insert(place, allocation.address)
+            self._allocations.insert(place, allocation)
+
+    def remove(self, allocation: Allocation) -> None:
+        with self._lock:
+            place = bisect.bisect(self._starts, allocation.address) - 1
+            if place < 0 or self._allocations[place] is not allocation:
+                raise invalid_value(f"{allocation.address:#x} is already freed")
+            del self._starts[place], self._allocations[place]
+
+    def find(self, address: int, size: int = 1) -> Allocation | None:
+        """The last allocation that overlaps the range."""
+        with self._lock:
+            place = bisect.bisect(self._starts, address + size - 1)
+            found = self._allocations[place - 1] if place else None
+        return found if found and address < found.end else None
+
+    def all(self) -> list[Allocation]:
+        return list(self._allocations)
+
+
+# Two indexes, because under bufferdevaddr the same number can be both kinds of address.
+device_addresses = AddressIndex()
+host_addresses = AddressIndex()
+
+
+def find(address: int) -> Allocation | None:
+    return device_addresses.find(address) or host_addresses.find(address)
+
+
+def find_range(address: int, size: int) -> Allocation:
+    """The allocation that holds the whole range."""
+    allocation = find(address)
+    if allocation is None:
+        raise invalid_value(f"{address:#x} is not in any allocation")
+    check_inside(allocation, address, size)
+    return allocation
+
+
+def check_inside(allocation: Allocation, address: int, size: int) -> None:
+    if address + size > allocation.end:
+        raise invalid_value(
+            f"{size} bytes at {address:#x} run {address + size - allocation.end} bytes past the end"
+            f" of the {allocation.size}-byte allocation at {allocation.address:#x}"
+        )
+
+
+def check_mapped(address: int, size: int) -> None:
+    """Refuses a range of the program's own memory that using would crash on."""
+    start = address - address % mmap.PAGESIZE
+    length = address + size - start
+    if (address + size) >> 63 or libc.msync(
+        ctypes.c_void_p(start), ctypes.c_size_t(length), _MS_ASYNC
+    ):
+        raise invalid_value(f"{size} bytes at {address:#x} are not memory of this process")
+
+
+def _check_room(size: int, available: int) -> None:
+    if size > available:
+        raise HipError(
+            hipError_t.hipErrorOutOfMemory,
+            f"cannot allocate {size} bytes: {available} are free",
+            outputs=(0,),
+        )
+
+
+def reserve_block(device: "Device", kind: MemoryKind, size: int) -> Block:
+    """Driver memory with `size` bytes from its first aligned address."""
+    _check_room(size, device.free_bytes() if kind == "device" else device.host_bytes())
+    # Drivers align to less than HIP does. The slack also keeps an end pointer inside the block.
+    block = device.memory.allocate(kind, size + ALIGNMENT, device.backend)
+    if kind == "device":
+        device.count_bytes(block.size)
+    if block.migrates:
+        device.coherence.add(block)
+    return block
+
+
+def release_block(device: "Device", block: Block, kind: Kind) -> None:
+    if block.migrates:
+        device.coherence.remove(block)
+    device.memory.free(block)
+    if kind == "device":
+        device.count_bytes(-block.size)
+
+
+def allocate(device: "Device", kind: MemoryKind, size: int) -> Allocation:
+    block = reserve_block(device, kind, size)
+    allocation = Allocation(device, kind, round_up(block.address, ALIGNMENT), size, block)
+    allocation.publish()
+    return allocation
+
+
+def allocate_plain(device: "Device", size: int) -> Allocation:
+    _check_room(size, device.host_bytes())
+    try:
+        storage = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+    except OSError as error:
+        raise MemoryError(f"cannot allocate {size} bytes: {error.strerror}") from None
+    address = ctypes.addressof(ctypes.c_char.from_buffer(storage))
+    allocation = Allocation(device, "plain", address, size, None)
+    allocation.storage = storage
+    allocation.publish()
+    return allocation

@@ -1,0 +1,151 @@
+"""A device's properties, and the attributes that repeat them."""
+
+import ctypes
+from functools import cache
+
+from chipstar.abi.enums import hipDeviceAttribute_t
+from chipstar.abi.structs import hipDeviceProp_t
+from chipstar.runtime.allocations import reaches_registered
+from chipstar.runtime.device import MAX_GRID, Device
+from chipstar.runtime.errors import invalid_value
+from chipstar.runtime.memory import ALIGNMENT
+from chipstar.runtime.occupancy import compute_unit
+from chipstar.spirv.target import WARP_SIZE
+
+_INT_MAX = 2**31 - 1
+# Textures are plain memory that the device library samples, so these limits are conventional.
+_SIDE, _SIDE_3D, _LAYERS, _LINEAR = 65536, 16384, 2048, 1 << 28
+_IMAGE_LIMITS = {
+    "1D": _SIDE,
+    "2D": (_SIDE, _SIDE),
+    "3D": (_SIDE_3D, _SIDE_3D, _SIDE_3D),
+    "1DLayered": (_SIDE, _LAYERS),
+    "2DLayered": (_SIDE, _SIDE, _LAYERS),
+}
+
+# Attributes whose field has another name, and the element of the field if it is an array.
+_FIELDS = {
+    "ComputeCapabilityMajor": ("major", 0),
+    "ComputeCapabilityMinor": ("minor", 0),
+    "KernelExecTimeout": ("kernelExecTimeoutEnabled", 0),
+    "MaxPitch": ("memPitch", 0),
+    "MaxRegistersPerBlock": ("regsPerBlock", 0),
+    "MaxRegistersPerMultiprocessor": ("regsPerMultiprocessor", 0),
+    "MaxSharedMemoryPerBlock": ("sharedMemPerBlock", 0),
+    "TotalConstantMemory": ("totalConstMem", 0),
+    "PhysicalMultiProcessorCount": ("multiProcessorCount", 0),
+    "MaxTexture1DWidth": ("maxTexture1D", 0),
+    "MaxTexture2DWidth": ("maxTexture2D", 0),
+    "MaxTexture2DHeight": ("maxTexture2D", 1),
+    "MaxTexture3DWidth": ("maxTexture3D", 0),
+    "MaxTexture3DHeight": ("maxTexture3D", 1),
+    "MaxTexture3DDepth": ("maxTexture3D", 2),
+    **{f"MaxBlockDim{axis}": ("maxThreadsDim", i) for i, axis in enumerate("XYZ")},
+    **{f"MaxGridDim{axis}": ("maxGridSize", i) for i, axis in enumerate("XYZ")},
+}
+_FIELD_NAMES = {field[0].lower(): field[0] for field in hipDeviceProp_t._fields_}
+
+
+@cache
+def properties(device: Device) -> hipDeviceProp_t:
+    record, memory, unit = device.capabilities, device.memory, compute_unit(device)
+    # Without a compute capability, report the first whose features the device library has.
+    major, minor = divmod(record.ptx_architecture or 80, 10)
+    domain, bus, slot = record.pci_address
+    registers = record.registers_per_block or 65536
+    coherent = memory.concurrent_host_access
+    pageable = reaches_registered(device)
+    found = hipDeviceProp_t(
+        name=record.name.encode()[:255],
+        gcnArchName=b"spirv64",
+        major=major,
+        minor=minor,
+        totalGlobalMem=record.memory_bytes,
+        totalConstMem=min(record.memory_bytes, _INT_MAX),
+        memPitch=_INT_MAX,
+        l2CacheSize=min(record.cache_bytes, _INT_MAX),
+        sharedMemPerBlock=device.max_shared_bytes,
+        sharedMemPerBlockOptin=device.max_shared_bytes,
+        sharedMemPerMultiprocessor=unit.shared_bytes,
+        maxSharedMemoryPerMultiProcessor=unit.shared_bytes,
+        regsPerBlock=registers,
+        regsPerMultiprocessor=registers,
+        warpSize=WARP_SIZE,
+        maxThreadsPerBlock=device.max_block_threads,
+        maxThreadsDim=(device.max_block_threads,) * 3,
+        maxGridSize=MAX_GRID,
+        multiProcessorCount=record.compute_units,
+        maxThreadsPerMultiProcessor=unit.threads,
+        maxBlocksPerMultiProcessor=unit.blocks,
+        clockRate=record.clock_khz,
+        clockInstructionRate=record.clock_khz,
+        ECCEnabled=record.error_correction,
+        integrated=record.shares_host_memory,
+        pciDomainID=domain,
+        pciBusID=bus,
+        # Devices that are not on a bus still need addresses that tell them apart.
+        pciDeviceID=slot if any(record.pci_address) else device.index,
+        textureAlignment=ALIGNMENT,
+        texturePitchAlignment=ALIGNMENT,
+        surfaceAlignment=ALIGNMENT,
+        maxTexture1DLinear=_LINEAR,
+        maxTexture2DLinear=(_SIDE, _SIDE, _INT_MAX // ALIGNMENT * ALIGNMENT),
+        maxTexture2DGather=(_SIDE, _SIDE),
+        deviceOverlap=1,
+        concurrentKernels=1,
+        asyncEngineCount=1,
+        globalL1CacheSupported=1,
+        localL1CacheSupported=1,
+        cooperativeLaunch=1,
+        memoryPoolsSupported=1,
+        hostRegisterSupported=1,
+        unifiedAddressing=memory.unified,
+        canMapHostMemory=memory.unified,
+        managedMemory=memory.unified,
+        concurrentManagedAccess=coherent,
+        directManagedMemAccessFromHost=coherent and record.shares_host_memory,
+        hostNativeAtomicSupported=coherent and record.svm_atomics,
+        pageableMemoryAccess=pageable,
+        pageableMemoryAccessUsesHostPageTables=pageable,
+        canUseHostPointerForRegisteredMem=pageable,
+        **{
+            f"max{kind}{shape}": limit
+            for kind in ("Texture", "Surface")
+            for shape, limit in _IMAGE_LIMITS.items()
+        },
+    )
+    uuid = bytes.fromhex(record.uuid)
+    if [other.capabilities.uuid for other in device.neighbours].count(record.uuid) > 1:
+        uuid = uuid[:-1] + bytes([(uuid[-1] + device.index) % 256])
+    ctypes.memmove(ctypes.addressof(found.uuid), uuid, len(uuid))
+    for feature, *_ in found.arch._fields_:
+        present = record.int64_atomics if "Int64" in feature else feature != "hasDynamicParallelism"
+        setattr(found.arch, feature, record.doubles if feature == "hasDoubles" else present)
+    return found
+
+
+def attribute_value(device: Device, attribute: int) -> int:
+    found = properties(device)
+    try:
+        name = hipDeviceAttribute_t(attribute).name.removeprefix("hipDeviceAttribute")
+    except ValueError:
+        name = ""
+    without_field = {
+        "CudaCompatibleBegin": found.ECCEnabled,  # shares EccEnabled's value
+        "AmdSpecificBegin": found.clockInstructionRate,  # shares ClockInstructionRate's
+        "WallClockRate": device.capabilities.wall_clock_khz,
+        "ImageSupport": 1,
+        "CanUseStreamWaitValue": 1,
+        "FineGrainSupport": found.concurrentManagedAccess,
+        "VirtualMemoryManagementSupported": 0,
+        "NumberOfXccs": 1,
+    }
+    if name in without_field:
+        return int(without_field[name])
+    field, element = _FIELDS.get(name, (_FIELD_NAMES.get(name.lower(), ""), 0))
+    value = getattr(found, field, None)
+    if isinstance(value, ctypes.Array):
+        value = value[element]
+    if not isinstance(value, int):
+        raise invalid_value(f"the device has no attribute {name or attribute}")
+    return min(value, _INT_MAX)

@@ -1,0 +1,100 @@
+"""The kernels and variables that a program's own device code registered with the C library."""
+
+import ctypes
+import threading
+
+from chipstar.abi.enums import hipError_t
+from chipstar.abi.library import SymbolRecord, native
+from chipstar.compiler import code_object
+from chipstar.runtime import memory, state
+from chipstar.runtime.device import Device
+from chipstar.runtime.errors import HipError
+from chipstar.runtime.memory import Allocation
+from chipstar.runtime.modules import Function, Module, functions
+
+_lock = threading.RLock()
+_modules: dict[int, Module] = {}  # by the address of the code object
+_kernels: dict[int, Function] = {}  # by the program's handle
+_managed: dict[int, Allocation] = {}  # by the address that host code sees
+
+
+def code_at(address: int) -> bytes:
+    """The code object in the program's memory at that address."""
+    size = code_object.total_size(ctypes.string_at(address, code_object.HEADER_BYTES))
+    memory.check_mapped(address, size)
+    return ctypes.string_at(address, size)
+
+
+def _module(code: int) -> Module:
+    with _lock:
+        if code not in _modules:
+            _modules[code] = Module(code_at(code))
+        return _modules[code]
+
+
+def _symbol(host: int, kernel: bool) -> tuple[Module, str] | None:
+    found = SymbolRecord()
+    if not native.chipstar_find_symbol(host, found) or bool(found.is_kernel) != kernel:
+        return None
+    return _module(found.code), found.name.decode()
+
+
+def kernel(host: int) -> Function:
+    """The kernel that a program names by its function, or by a hipFunction_t."""
+    if function := _kernels.get(host) or functions.find(host):
+        return function
+    state.devices()
+    if (symbol := _symbol(host, kernel=True)) is None:
+        raise HipError(
+            hipError_t.hipErrorInvalidDeviceFunction, f"{host:#x} is not a __global__ function"
+        )
+    return _kernels.setdefault(host, symbol[0].function(symbol[1]))
+
+
+def variable(host: int, device: Device) -> tuple[int, int]:
+    """The address on the device, and the size, of the variable that a program names."""
+    if managed := _managed.get(host):
+        return managed.address, managed.size
+    if (symbol := _symbol(host, kernel=False)) is None:
+        raise HipError(
+            hipError_t.hipErrorInvalidSymbol,
+            f"{host:#x} is not a __device__, __constant__ or __managed__ variable",
+        )
+    return symbol[0].variable(device, symbol[1])
+
+
+def add_managed(code: int, name: str, storage: int, size: int) -> int:
+    """The address at which host code finds the variable: `storage`, if it cannot be managed."""
+    from chipstar.runtime.allocations import allocate_managed_variable
+
+    device = state.current_device()
+    # An inline variable is registered by every module that uses it.
+    allocation = _managed.get(storage) or allocate_managed_variable(
+        device, ctypes.string_at(storage, size)
+    )
+    _module(code).managed[name] = allocation
+    if allocation is None:
+        return storage
+    _managed[allocation.address] = _managed[storage] = allocation
+    return allocation.address
+
+
+def build_all(device: Device) -> None:
+    code = 0
+    while code := native.chipstar_next_code(code):
+        _module(code).build_all(device)
+
+
+def remove(code: int) -> None:
+    """The program is ending, or closing a library: its kernels finish and are heard first."""
+    with _lock:
+        module = _modules.pop(code, None)
+        if module is None:
+            return
+        for host in [host for host, function in _kernels.items() if function.module is module]:
+            del _kernels[host]
+    module.managed = {}  # host code may outlive the module, and other modules may share them
+    module.unload()
+    for device in state.started_devices():
+        if device.streams:
+            device.after_wait()

@@ -1,0 +1,118 @@
+"""The process's devices, and what stream and device numbers mean on the calling thread."""
+
+import atexit
+import gc
+import os
+import threading
+
+from chipstar.abi.constants import hipStreamLegacy, hipStreamPerThread
+from chipstar.abi.enums import hipError_t
+from chipstar.runtime.device import Device
+from chipstar.runtime.errors import HipError, as_hip_error
+from chipstar.runtime.stream import Stream, streams
+from chipstar.runtime.threads import thread
+from chipstar.settings import settings
+
+_devices: list[Device] = []
+_failure: HipError | None = None
+_starting = threading.Lock()
+
+
+def _open_devices() -> list[Device]:
+    chosen = settings()
+    from chipstar.backends.opencl.discovery import Survey, open_devices
+
+    opened: list[Device] = []
+    for index, backend in enumerate(open_devices(chosen, Survey().choose(chosen, install=True))):
+        opened.append(Device(index, backend, opened))
+    return opened
+
+
+def _start() -> None:
+    global _failure
+    collecting = gc.isenabled()
+    gc.disable()  # the imports make many objects and no garbage
+    try:
+        _devices.extend(_open_devices())
+    except Exception as error:
+        _failure = as_hip_error(error)
+        return
+    finally:
+        if collecting:
+            gc.enable()
+    atexit.register(_finish, os.getpid())
+    if not settings().lazy_jit:
+        from chipstar.runtime import registry
+
+        registry.build_all(current_device())
+
+
+def _finish(process: int) -> None:
+    """Pending work must not outlive the Python objects that it uses."""
+    from chipstar.runtime import threads
+
+    if process == os.getpid():
+        for device in _devices:
+            for stream in list(device.streams):
+                if not stream.known_idle():
+                    threads.wait(stream.tail())
+
+
+def started_devices() -> list[Device]:
+    """The devices, or none if no call has needed them yet."""
+    return _devices
+
+
+def devices() -> list[Device]:
+    if not _devices:
+        with _starting:
+            if not (_devices or _failure):
+                _start()
+        if _failure:
+            raise HipError(_failure.code, str(_failure))
+    return _devices
+
+
+def device(index: int) -> Device:
+    if not 0 <= index < len(devices()):
+        raise HipError(
+            hipError_t.hipErrorInvalidDevice, f"no device {index}: there are {len(_devices)}"
+        )
+    return _devices[index]
+
+
+def current_device() -> Device:
+    index: int = thread.record.device
+    return (_devices or devices())[index]
+
+
+def set_device(index: int) -> None:
+    thread.record.device = device(index).index
+    thread.record.own_stream = 0
+
+
+class OwnStream:
+    """A thread's stream on one device. It ends with the thread."""
+
+    def __init__(self, owner: Device) -> None:
+        self.stream = Stream(owner)
+
+    def __del__(self) -> None:
+        self.stream.destroy()
+
+
+def _own_stream() -> Stream:
+    owner = current_device()
+    own = thread.own_streams.get(owner.index)
+    if own is None or own.stream.destroyed:
+        own = thread.own_streams[owner.index] = OwnStream(owner)
+    thread.record.own_stream = own.stream.handle
+    return own.stream
+
+
+def stream(handle: int = 0) -> Stream:
+    if handle == hipStreamPerThread or (not handle and thread.record.per_thread_default):
+        return _own_stream()
+    if handle in (0, hipStreamLegacy):
+        return current_device().null_stream
+    return streams.get(handle)

@@ -1,0 +1,273 @@
+"""Streams: commands in order, with HIP's rules between streams."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NoReturn, Protocol, TypeVar, cast
+
+from chipstar.abi.constants import hipStreamNonBlocking
+from chipstar.abi.enums import hipError_t
+from chipstar.abi.library import HANDLE_STEP
+from chipstar.backends.interface import Marker
+from chipstar.runtime import threads
+from chipstar.runtime.errors import HipError
+from chipstar.runtime.gate import Gate
+from chipstar.runtime.handles import Handles, new_handle
+from chipstar.runtime.threads import ordering
+from chipstar.settings import settings
+
+if TYPE_CHECKING:
+    from chipstar.runtime.device import Device
+    from chipstar.runtime.host_work import HostWorker
+
+# A driver takes a moment to pass a new marker even in an idle queue.
+_IDLE_PATIENCE = 2e-3
+
+streams: Handles["Stream"] = Handles("stream", hipError_t.hipErrorContextIsDestroyed)
+
+
+class Command(Protocol):
+    """A checked operation. It can be enqueued any number of times, on any stream."""
+
+    def enqueue(self, stream: "Stream") -> None:
+        """Runs under the ordering lock, so it must not wait for the device."""
+
+
+class Capture(Protocol):
+    """Takes a stream's commands in place of the device."""
+
+    def add(self, stream: "Stream", command: Command) -> None: ...
+
+    def refuse(self, code: hipError_t, cause: str) -> NoReturn:
+        """Raises for an operation that is illegal during the capture, which is then invalid."""
+
+
+class Attachment(Protocol):
+    """State that another module keeps for a stream."""
+
+    def collect(self) -> None:
+        """Called at a synchronisation point, with the stream idle and locked. It may raise."""
+
+    def release(self) -> None: ...
+
+
+A = TypeVar("A", bound=Attachment)
+
+
+class Stream:
+    def __init__(
+        self, device: "Device", flags: int = 0, priority: int = 0, *, null: bool = False
+    ) -> None:
+        self.device = device
+        self.flags = flags
+        self.priority = priority
+        self.is_null = null
+        self.blocking = not null and not flags & hipStreamNonBlocking
+        self.queue = device.backend.new_queue()
+        self.identity = new_handle()
+        self.handle = 0 if null else streams.add(self, self.identity)
+        self.gate = Gate(self.handle or HANDLE_STEP * device.index, self.queue.native)
+        self.capture: Capture | None = None
+        self.destroyed = False
+        self._attachments: dict[Callable[..., Attachment], Attachment] = {}
+        self._worker: HostWorker | None = None
+        self._kept: deque[tuple[Marker, object]] = deque()
+        # Positions count commands, whether Python submitted them or C repeated them.
+        self._submitted = 0
+        self._completed = 0
+        self._collected = 0
+        self._tail: tuple[int, Marker] | None = None
+        with ordering:
+            device.streams.append(self)
+
+    @property
+    def position(self) -> int:
+        replayed: int = self.gate.record.replayed
+        return self._submitted + replayed
+
+    @property
+    def held_by_host(self) -> bool:
+        return self._worker is not None and self._worker.busy
+
+    def submit(self, command: Command) -> None:
+        if self.capture:
+            self.capture.add(self, command)
+            return
+        with ordering:
+            self._follow_null_rules()
+            self._submitted += 1
+            command.enqueue(self)
+            self.queue.flush()
+            if not (self.device.coherence.blocks or settings().launch_blocking):
+                self.gate.open()
+
+    def set_capture(self, capture: Capture | None) -> None:
+        with ordering:
+            self.capture = capture
+            if capture:
+                self.device.capturing.add(self)
+                self.device.close_gates()
+            else:
+                self.device.capturing.discard(self)
+
+    def check_not_capturing(self, action: str) -> None:
+        if self.capture:
+            self.capture.refuse(
+                hipError_t.hipErrorStreamCaptureUnsupported,
+                f"{action} is not allowed while a stream is capturing",
+            )
+
+    def _follow_null_rules(self) -> None:
+        """Makes the null stream wait for blocking streams, or this one for the null stream.
+
+        Only one side's gates are open at a time, so C repeats no launch that needs such a wait.
+        """
+        device = self.device
+        if self.is_null:
+            if device.capturing:
+                device.refuse_null_stream_in_capture()
+            while device.ahead_of_null:
+                self._follow(device.ahead_of_null.pop())
+        elif self.blocking and self not in device.ahead_of_null:
+            self._follow(device.null_stream)
+            device.ahead_of_null.add(self)
+
+    def _follow(self, other: "Stream") -> None:
+        other.gate.close()
+        if not other.known_idle():
+            self._submitted += 1
+            self.queue.wait_for([other.tail()])
+
+    def mark(self) -> Marker:
+        """A new marker after all work so far. The caller holds the ordering lock."""
+        position = self.position
+        self._tail = (position, self.queue.mark())
+        return self._tail[1]
+
+    def tail(self) -> Marker:
+        """A marker after all work so far. Commands use `mark`, which also covers their own."""
+        with ordering:
+            if self._tail and self._tail[0] == self.position:
+                return self._tail[1]
+            return self.mark()
+
+    def known_idle(self) -> bool:
+        """Whether the stream is idle, as far as can be told without enqueueing anything."""
+        tail = self._tail
+        if tail and tail[0] > self._completed and tail[1].done():
+            self._completed = tail[0]
+        return self._completed == self.position
+
+    def keep(self, item: object) -> None:
+        """Keeps the item alive until the work so far is done. For commands."""
+        self._drop_finished()
+        self._kept.append((self.queue.mark(), item))
+
+    def _drop_finished(self) -> None:
+        while self._kept and self._kept[0][0].done():
+            self._kept.popleft()
+
+    def run_on_host(self, work: Callable[[], object]) -> None:
+        """Runs the function after earlier work, and before later work. For commands."""
+        from chipstar.runtime.host_work import HostWorker
+
+        self._worker = self._worker or HostWorker()
+        self.device.coherence.return_to_host(self.queue)
+        turn, done = self.queue.mark(), self.device.backend.new_latch()
+        self.queue.wait_for([done])
+        self._worker.add(turn, work, done)
+
+    def attachment(self, kind: Callable[["Stream"], A]) -> A:
+        """This stream's one instance of the class, made at first use."""
+        with ordering:
+            if kind not in self._attachments:
+                self._attachments[kind] = kind(self)
+            return cast(A, self._attachments[kind])
+
+    def drain(self) -> None:
+        """Waits for the stream's own work, and reports nothing."""
+        with ordering:
+            position = self.position
+        if position == self._completed:
+            return
+        threads.check_may_wait()
+        if threads.interruptible():
+            threads.poll(self.tail())
+        else:
+            self.queue.finish()
+        with ordering:
+            self._completed = max(self._completed, position)
+
+    def synchronize(self) -> None:
+        self._before_looking("waiting for a stream")
+        self.drain()
+        self.device.after_wait()
+
+    def query(self) -> bool:
+        self._before_looking("querying a stream")
+        with ordering:
+            idle = self.known_idle()
+            marked = self._tail is not None and self._tail[0] == self.position
+        if not idle and (marked or not threads.poll(self.tail(), _IDLE_PATIENCE)):
+            return False
+        self.device.after_wait()
+        return True
+
+    def _before_looking(self, action: str) -> None:
+        self.check_not_capturing(action)
+        if self.is_null:
+            with ordering:
+                self._follow_null_rules()
+
+    def after_wait(self) -> HipError | None:
+        """Collects what finished work left behind. Returns its failure, which is reported once."""
+        if not (self._attachments or self._kept or self._worker or self.destroyed):
+            return None
+        with ordering:
+            self._drop_finished()
+            failure = None
+            if self._worker:
+                failure, self._worker.failure = self._worker.failure, None
+            if self._collected != self.position and self.known_idle():
+                failure = self._collect() or failure
+            if self.destroyed and self.known_idle():
+                self._release()
+            return failure
+
+    def _collect(self) -> HipError | None:
+        if not self._attachments:
+            return None
+        self.gate.close()
+        if not self.known_idle():
+            return None
+        self._collected = self.position
+        try:
+            for attachment in self._attachments.values():
+                attachment.collect()
+        except HipError as error:
+            return error
+        return None
+
+    def destroy(self) -> None:
+        """Pending work still runs. What it needs is released at a later synchronisation point."""
+        with ordering:
+            streams.discard(self.handle)
+            self.destroyed = True
+            self.set_capture(None)
+            self.gate.close()
+            if not self.known_idle():
+                self.tail()
+            for stream in [s for s in self.device.streams if s.destroyed and not s._attachments]:
+                if stream.known_idle():
+                    stream._release()
+
+    def _release(self) -> None:
+        self.gate.forget()
+        for attachment in self._attachments.values():
+            attachment.release()
+        self._attachments.clear()
+        self._kept.clear()
+        if self._worker:
+            self._worker.stop()
+        self.device.ahead_of_null.discard(self)
+        if self in self.device.streams:
+            self.device.streams.remove(self)

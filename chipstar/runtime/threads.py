@@ -1,0 +1,70 @@
+"""What HIP keeps for each host thread, and how a thread waits."""
+
+import sys
+import threading
+import time
+from typing import TYPE_CHECKING
+
+from chipstar.abi.enums import hipError_t
+from chipstar.abi.library import ThreadRecord, native
+from chipstar.backends.interface import Marker
+from chipstar.runtime.errors import HipError
+
+if TYPE_CHECKING:
+    from chipstar.runtime.state import OwnStream
+
+# Held while work is put in order and enqueued, and never while waiting for it.
+ordering = threading.RLock()
+
+_EMBEDDED = getattr(sys, "chipstar_embedded", False)
+_SPIN_SECONDS = 200e-6
+_LONGEST_NAP = 2e-3
+
+
+class _Thread(threading.local):
+    def __init__(self) -> None:
+        # The last error and the current device, which the C library also uses.
+        self.record = ThreadRecord.from_address(native.chipstar_thread())
+        self.own_streams: dict[int, OwnStream] = {}
+        self.contexts: list[int] = []
+        self.in_callback = False
+
+
+thread = _Thread()
+
+
+def check_may_wait() -> None:
+    if thread.in_callback:
+        raise HipError(
+            hipError_t.hipErrorIllegalState,
+            "a stream callback cannot wait for the device, which may be waiting for the callback",
+        )
+
+
+def interruptible() -> bool:
+    """Whether Ctrl-C can end this call: Python runs its handlers only in its main thread."""
+    return (
+        not _EMBEDDED
+        and not thread.record.depth
+        and threading.current_thread() is threading.main_thread()
+    )
+
+
+def poll(marker: Marker, patience: float = float("inf")) -> bool:
+    """Looks at the marker, ever less often, until it is done or `patience` seconds have passed."""
+    start = time.monotonic()
+    while not marker.done():
+        waited = time.monotonic() - start
+        if waited > patience:
+            return False
+        if waited > _SPIN_SECONDS:
+            time.sleep(min(waited / 16, _LONGEST_NAP))
+    return True
+
+
+def wait(marker: Marker) -> None:
+    check_may_wait()
+    if interruptible():
+        poll(marker)
+    else:
+        marker.wait()

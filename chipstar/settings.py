@@ -1,0 +1,82 @@
+"""The run-time environment variables. docs/Using.md describes each."""
+
+import os
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from chipstar import log, paths
+
+_ON, _OFF = ("1", "on", "true", "yes"), ("0", "off", "false", "no")
+
+
+class SettingError(Exception):
+    """A variable has a value that cannot be used. The message names it and the valid ones."""
+
+
+class Settings:
+    """Names ignore case, all values ignore surrounding spaces, and empty means unset."""
+
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self._environment = environment
+        self._choice("CHIP_LOGLEVEL", *log.LEVELS)
+        self._choice("CHIP_BE", "opencl", "default")
+
+        self.platform = self._text("CHIP_PLATFORM")
+        self.device = self._number("CHIP_DEVICE")
+        kind = self._choice("CHIP_DEVICE_TYPE", "gpu", "cpu", "accel", "fpga", "pocl", "default")
+        self.device_type = {"fpga": "accel", "default": None}.get(kind or "default", kind)
+        self.partitions = self._number("CHIP_DEVICE_PARTITION")
+        self.visible_devices = self._text("HIP_VISIBLE_DEVICES")
+        self.drivers_chosen = bool(self._text("OCL_ICD_VENDORS") or self._text("OCL_ICD_FILENAMES"))
+
+        strategy = self._choice(
+            "CHIP_OCL_USE_ALLOC_STRATEGY", "usm", "intelusm", "svm", "bufferdevaddr"
+        )
+        self.strategy = "usm" if strategy == "intelusm" else strategy
+        self.svm_grain = self._choice("CHIP_OCL_SVM_GRAIN", "fine", "coarse", "coarse-pinned")
+        self.program_format = self._choice("CHIP_OCL_PROGRAM_FORMAT", "spirv", "source")
+        self.thread_mapping = self._choice("CHIP_THREAD_MAPPING", "loops", "native")
+        self.queue_profiling = not self._flag("CHIP_OCL_DISABLE_QUEUE_PROFILING", False)
+        self.launch_blocking = self._flag("HIP_LAUNCH_BLOCKING", False)
+
+        self.lazy_jit = self._flag("CHIP_LAZY_JIT", True)
+        self.jit_flags = self._text("CHIP_JIT_FLAGS")
+        self.jit_flags_override = self._text("CHIP_JIT_FLAGS_OVERRIDE")
+        self.dump_spirv = self._flag("CHIP_DUMP_SPIRV", False)
+        self.dump_directory = self._path("CHIP_DUMP_PROCESSED_SPIRV")
+        # The one variable for which empty is not unset: as in chipStar, it turns the cache off.
+        self.module_cache = (
+            self._path("CHIP_MODULE_CACHE_DIR")
+            if "CHIP_MODULE_CACHE_DIR" in environment
+            else paths.cache_dir() / "modules"
+        )
+
+    def _text(self, name: str) -> str | None:
+        return self._environment.get(name, "").strip() or None
+
+    def _path(self, name: str) -> Path | None:
+        text = self._text(name)
+        return Path(text).absolute() if text else None
+
+    def _choice(self, name: str, *valid: str) -> str | None:
+        text = self._text(name)
+        if text and text.lower() not in valid:
+            raise SettingError(f"{name}={text!r} is not one of: {', '.join(valid)}")
+        return text and text.lower()
+
+    def _flag(self, name: str, default: bool) -> bool:
+        text = self._choice(name, *_ON, *_OFF)
+        return text in _ON if text else default
+
+    def _number(self, name: str) -> int | None:
+        text = self._text(name)
+        if text and not text.isdecimal():
+            raise SettingError(f"{name}={text!r} is not a whole number")
+        return int(text) if text else None
+
+
+@cache
+def settings() -> Settings:
+    """The settings of this process, read at first use. Raises SettingError."""
+    return Settings(os.environ)
