@@ -7,8 +7,8 @@ Dim3 = tuple[int, int, int]
 
 WARP_SIZE = 32
 MAX_BLOCK_THREADS = 1024
-MAX_VECTOR_LANES = 16
-DEFAULT_STACK_BYTES = 16384
+MIN_VECTOR_LANES, MAX_VECTOR_LANES = 4, 16
+DEFAULT_STACK_BYTES = 8192
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,16 @@ class Variant:
     block: Dim3 | None = None
     # The largest block that the program can run.
     max_threads: int = MAX_BLOCK_THREADS
-    # Every row of threads starts at a rank that is a multiple of this.
+    # The block's x size is a multiple of this.
     row_alignment: int = 1
     # Pass pointer parameters as plain values, for addresses that a driver would reject.
     pointers_as_values: bool = False
     # Each thread's stack, for kernels that recurse.
     stack_bytes: int = DEFAULT_STACK_BYTES
+    # The block's y and z sizes are 1.
+    flat: bool = False
+    # No allocation is as large as 2 to this power, so smaller steps cannot wrap inside one.
+    address_bits: int = 32
 
 
 def variant_for(
@@ -56,13 +60,22 @@ def variant_for(
     *,
     pointers_as_values: bool = False,
     stack_bytes: int = DEFAULT_STACK_BYTES,
+    largest_allocation: int = 0,
 ) -> Variant:
     """The variant that serves `block`. Thread loops need only a handful for all shapes."""
     threads = block[0] * block[1] * block[2]
-    alignment = MAX_VECTOR_LANES
-    if threads != block[0]:
-        alignment = min(alignment, block[0] & -block[0])
-    if target.thread_mapping == "native":
-        return Variant(block, threads, alignment, pointers_as_values, stack_bytes)
+    flat = threads == block[0]
+    alignment = min(MAX_VECTOR_LANES, block[0] & -block[0])
+    if alignment < (MAX_VECTOR_LANES if flat else MIN_VECTOR_LANES):
+        alignment = 1
+    exact = target.thread_mapping == "native"
     capacity = 256 if threads <= 256 else MAX_BLOCK_THREADS
-    return Variant(None, capacity, alignment, pointers_as_values, stack_bytes)
+    return Variant(
+        block=block if exact else None,
+        max_threads=threads if exact else capacity,
+        row_alignment=alignment,
+        pointers_as_values=pointers_as_values,
+        stack_bytes=stack_bytes,
+        flat=flat,
+        address_bits=max(32, largest_allocation.bit_length()),
+    )

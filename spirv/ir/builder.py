@@ -1,11 +1,11 @@
 """Appending instructions and structured control flow to a function."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from chipstar.spirv.ir.folding import fold
 from chipstar.spirv.ir.operations import FLOAT_COMPARISONS, INTEGER_COMPARISONS
-from chipstar.spirv.ir.types import BOOL, I32, I64, PTR, VOID, Type
+from chipstar.spirv.ir.types import BOOL, I16, I32, I64, PTR, VOID, Type, vector
 from chipstar.spirv.ir.values import (
     NO_FLAGS,
     Block,
@@ -13,6 +13,7 @@ from chipstar.spirv.ir.values import (
     Function,
     Instruction,
     Value,
+    composite,
     constant,
     defined_by,
 )
@@ -101,6 +102,26 @@ class Builder:
 
     def construct(self, type: Type, members: Iterable[Value]) -> Value:
         return self.emit("CompositeConstruct", type, *members)
+
+    def splat(self, value: Value, lanes: int) -> Value:
+        return self.construct(vector(value.type, lanes), [value] * lanes)
+
+    def shuffle(self, left: Value, right: Value, lanes: Sequence[int]) -> Value:
+        if list(lanes) == list(range(left.type.count)):
+            return left
+        return self.emit("VectorShuffle", vector(left.type.scalar, len(lanes)), left, right, literals=lanes)
+
+    def reduce_lanes(self, value: Value, combine: Callable[[Value, Value], Value]) -> Value:
+        while (half := value.type.count // 2) > 1:
+            low, high = (self.shuffle(value, value, range(n, n + half)) for n in (0, half))
+            value = combine(low, high)
+        return combine(self.extract(value, 0), self.extract(value, 1))
+
+    def lane_mask(self, conditions: Value) -> Value:
+        """A vector of bools as one bit per lane."""
+        type = conditions.type.with_scalar(I16)
+        weights = composite(type, [constant(I16, 1 << lane) for lane in range(type.count)])
+        return self.resize(self.reduce_lanes(self.select(conditions, weights, 0), self.or_), I32)
 
     def offset(self, base: Value, distance: Operand) -> Value:
         distance = _typed(distance, I64)

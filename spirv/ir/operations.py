@@ -75,16 +75,17 @@ PUBLIC_INTRINSICS = (
 )
 
 _PURE = ELEMENTWISE | COMPOSITE | POINTER_CASTS | CONTEXT | _names("Offset Bitcast BuiltIn")
+_OTHER_FUNCTIONS = SECOND_RESULT | _names("llvm.readcyclecounter")
 _WRITES = ATOMIC_UPDATES | _names("Store AtomicStore CopyMemorySized chip.fill")
 
 
 def is_elementwise(op: str) -> bool:
-    return op in ELEMENTWISE or (op.startswith("ocl.") and op not in SECOND_RESULT)
+    return op in ELEMENTWISE or (op.startswith(("ocl.", "llvm.")) and op not in _OTHER_FUNCTIONS)
 
 
 def is_pure(op: str) -> bool:
     """The result depends on the operands alone, and nothing else happens."""
-    return op in _PURE or is_elementwise(op)
+    return op in _PURE or is_elementwise(op) or op.startswith("ptx ")
 
 
 def is_removable(instruction: Instruction) -> bool:

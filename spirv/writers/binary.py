@@ -29,7 +29,7 @@ _DEVICE_SCOPE = 1
 # Sequentially consistent, over shared and global memory.
 FULL_ORDERING = 0x310
 _EXTENSIONS = {
-    "ArbitraryPrecisionIntegersINTEL": "SPV_INTEL_arbitrary_precision_integers",
+    "ArbitraryPrecisionIntegersALTERA": "SPV_INTEL_arbitrary_precision_integers",
     **{f"AtomicFloat{n}AddEXT": "SPV_EXT_shader_atomic_float_add" for n in (32, 64)},
     **{f"AtomicFloat{n}MinMaxEXT": "SPV_EXT_shader_atomic_float_min_max" for n in (16, 32, 64)},
     "AtomicFloat16AddEXT": "SPV_EXT_shader_atomic_float16_add",
@@ -96,7 +96,7 @@ class _Writer:
         match type.kind:
             case "int":
                 if type.bits not in (8, 16, 32, 64):
-                    self.capabilities["ArbitraryPrecisionIntegersINTEL"] = None
+                    self.capabilities["ArbitraryPrecisionIntegersALTERA"] = None
                 return self.declare("TypeInt", type.bits, 0)
             case "float":
                 return self.declare("TypeFloat", type.bits)

@@ -1,0 +1,134 @@
+"""Atomics and fences.
+
+Problem: OpenCL's float atomics are optional, it has none narrower than 32 bits, and on a CPU
+an atomic costs far more than a plain access.
+
+Rewrite: NVIDIA gets its own instructions. Elsewhere float and narrow atomics become loops of
+compare-and-swap. Memory that only one work-item can reach is accessed plainly; with thread
+loops that includes shared memory. Ordering becomes fences around the access.
+
+Limits: every atomic has at least device scope, and every ordering is sequentially consistent.
+"""
+
+from collections.abc import Sequence
+
+from chipstar.spirv.ir import operations as ops
+from chipstar.spirv.ir.builder import VOLATILE, Builder
+from chipstar.spirv.ir.edit import rewrite_module
+from chipstar.spirv.ir.types import I16, I32, I64, VOID, Space, Type, integer
+from chipstar.spirv.ir.values import NOTHING, Instruction, Value, constant, constant_bits
+from chipstar.spirv.passes.context import Compilation
+from chipstar.spirv.passes.halves import add_halves
+from chipstar.spirv.writers.binary import FULL_ORDERING
+
+_BLOCK, _DEVICE, _SYSTEM = range(3)
+_SPIRV_SCOPES = {_BLOCK: 2, _DEVICE: 1, _SYSTEM: 1}
+_PTX_FENCES = {_BLOCK: "cta", _DEVICE: "gl", _SYSTEM: "sys"}
+_PTX_SPACES = {Space.GLOBAL: ".global", Space.SHARED: ".shared", Space.GENERIC: ""}
+_FIRST_DOUBLE_ADD_ARCHITECTURE = 60
+# Each update as a plain operation, and as PTX.
+_UPDATES = {
+    "AtomicIAdd": ("IAdd", "add.u"),
+    "AtomicSMin": ("ocl.s_min", "min.s"),
+    "AtomicUMin": ("ocl.u_min", "min.u"),
+    "AtomicSMax": ("ocl.s_max", "max.s"),
+    "AtomicUMax": ("ocl.u_max", "max.u"),
+    "AtomicAnd": ("BitwiseAnd", "and.b"),
+    "AtomicOr": ("BitwiseOr", "or.b"),
+    "AtomicXor": ("BitwiseXor", "xor.b"),
+    "AtomicFAddEXT": ("FAdd", "add.f"),
+    "AtomicFMinEXT": ("ocl.fmin", ""),
+    "AtomicFMaxEXT": ("ocl.fmax", ""),
+    "AtomicExchange": ("", "exch.b"),
+    "AtomicCompareExchange": ("", "cas.b"),
+}
+
+
+def _updated(b: Builder, op: str, old: Value, operands: Sequence[Value]) -> Value:
+    if op == "AtomicCompareExchange":
+        return b.select(b.equal(old, operands[1]), operands[0], old)
+    if op == "AtomicExchange":
+        return operands[0]
+    if op == "AtomicFAddEXT" and old.type is I16:
+        return add_halves(b, old, operands[0])
+    return b.binary(_UPDATES[op][0], old, operands[0])
+
+
+class _Lowering:
+    def __init__(self, compilation: Compilation) -> None:
+        self.ptx = compilation.target.ptx_architecture
+        self.thread_loops = bool(compilation.max_work_items)
+
+    def rule(self, b: Builder, instruction: Instruction) -> Value | None:
+        if instruction.op == "chip.fence":
+            scope = constant_bits(instruction.args[0])
+            return self.fence(b, scope if scope in _SPIRV_SCOPES else _SYSTEM)
+        if instruction.op not in ops.ATOMICS:
+            return None
+        space = instruction.args[0].type.space
+        alone = space is Space.PRIVATE or (space is Space.SHARED and self.thread_loops)
+        ordered = "ordered" in instruction.flags and not alone
+        if ordered:
+            self.fence(b, _DEVICE)
+        result = self.access(b, instruction, alone)
+        if ordered:
+            self.fence(b, _DEVICE)
+        return result
+
+    def fence(self, b: Builder, scope: int) -> Value:
+        if scope == _BLOCK and self.thread_loops:
+            return NOTHING
+        if self.ptx:
+            return b.emit(f"ptx! membar.{_PTX_FENCES[scope]};", VOID)
+        return b.emit("MemoryBarrier", VOID, _SPIRV_SCOPES[scope], FULL_ORDERING)
+
+    def access(self, b: Builder, atomic: Instruction, alone: bool) -> Value:
+        op, type, (address, *operands) = atomic.op, atomic.type, atomic.args
+        if op == "AtomicLoad":
+            return b.load(type, address, flags=VOLATILE)
+        if op == "AtomicStore":
+            return b.store(address, operands[0], flags=VOLATILE)
+        if alone:
+            old = b.load(type, address)
+            b.store(address, _updated(b, op, old, operands))
+            return old
+        if op == "AtomicExchange" and type.bits >= 32:
+            bits = b.reinterpret(operands[0], integer(type.bits))
+            return b.reinterpret(self.hardware(b, op, bits.type, address, bits), type)
+        adds_floats = op == "AtomicFAddEXT" and self.ptx >= _FIRST_DOUBLE_ADD_ARCHITECTURE
+        if type.bits >= 32 and (type.kind == "int" or adds_floats):
+            return self.hardware(b, op, type, address, *operands)
+        return self.swap_loop(b, op, type, address, operands)
+
+    def hardware(self, b: Builder, op: str, type: Type, address: Value, *operands: Value) -> Value:
+        if not self.ptx:
+            return b.emit(op, type, address, *operands)
+        name = f"atom{_PTX_SPACES[address.type.space]}.{_UPDATES[op][1]}{type.bits}"
+        values = "%3, %2" if op == "AtomicCompareExchange" else "%2"
+        return b.emit(f"ptx! {name} %0, [%1], {values};", type, address, *operands)
+
+    def swap_loop(
+        self, b: Builder, op: str, type: Type, address: Value, operands: Sequence[Value]
+    ) -> Value:
+        """Retries until the aligned word that holds the value was unchanged in between."""
+        own, word = integer(type.bits), integer(max(type.bits, 32))
+        shift: Value = constant(word, 0)
+        if own is not word:
+            excess = b.and_(b.reinterpret(address, I64), 3)
+            address = b.offset(address, b.sub(constant(I64, 0), excess))
+            shift = b.shl(b.resize(excess, I32), 3)
+        others = b.xor(b.shl(constant(word, (1 << own.bits) - 1), shift), -1)
+        expected = b.cell(b.load(word, address, flags=VOLATILE))
+        with b.forever("retry") as done:
+            before = expected.get()
+            old = b.reinterpret(b.resize(b.shr(before, shift), own), type)
+            new = b.resize(b.reinterpret(_updated(b, op, old, operands), own), word)
+            after = b.or_(b.and_(before, others), b.shl(new, shift))
+            seen = self.hardware(b, "AtomicCompareExchange", word, address, after, before)
+            expected.set(seen)
+            b.leave_if(b.equal(seen, before), done)
+        return old
+
+
+def run(compilation: Compilation) -> None:
+    rewrite_module(compilation.module, _Lowering(compilation).rule)

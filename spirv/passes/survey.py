@@ -1,0 +1,31 @@
+"""What the runtime must know of a kernel, and what the device must have.
+
+Problem: memory that a kernel reaches through stored pointers must be declared to the driver,
+which is costly, and a driver's own message for a missing feature names no cause.
+
+Rewrite: none. The pass fills in the launch plan, or refuses the kernel.
+
+Limits: any access through a pointer read from memory counts as indirect.
+"""
+
+from chipstar.spirv.analyses.origins import UNKNOWN, Origins
+from chipstar.spirv.errors import UnsupportedError
+from chipstar.spirv.ir import operations as ops
+from chipstar.spirv.ir.types import F64, align_up
+from chipstar.spirv.passes.context import Compilation
+
+
+def run(compilation: Compilation) -> None:
+    module, target = compilation.module, compilation.target
+    compilation.indirect_access = UNKNOWN in Origins(module.functions()).accessed
+    for variable in module.shared_variables():
+        start = align_up(compilation.static_shared_bytes, variable.alignment)
+        compilation.static_shared_bytes = start + variable.size
+    for instruction in module.instructions():
+        if instruction.op == "Variable":
+            compilation.private_bytes += instruction.literals[0]
+        types = [value.type for value in (instruction, *instruction.args)]
+        if not target.doubles and F64 in types:
+            raise UnsupportedError("it uses double precision, which the device lacks")
+        if not target.int64_atomics and instruction.op in ops.ATOMIC_UPDATES and types[0].bits == 64:
+            raise UnsupportedError("it uses 64-bit atomics, which the device lacks")

@@ -1,0 +1,168 @@
+"""One work-item runs whole blocks, in loops over their threads.
+
+The kernel is cut into regions (`cuts`, `regions`). Where all threads of a block take the same
+path, a region is a plain loop over them (`runner`); elsewhere the `scheduler` picks what runs.
+Each work-item takes a run of consecutive blocks, so small blocks cost the driver little.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from chipstar.spirv.errors import UnsupportedError
+from chipstar.spirv.ir import operations as ops
+from chipstar.spirv.ir.builder import Builder
+from chipstar.spirv.ir.cleanup import clean
+from chipstar.spirv.ir.edit import rewrite, substitute
+from chipstar.spirv.ir.types import I16, I32, I64, VOID, align_up
+from chipstar.spirv.ir.values import (
+    Argument,
+    Block,
+    Function,
+    Instruction,
+    Value,
+    constant,
+    constant_bits,
+)
+from chipstar.spirv.passes.context import Compilation
+from chipstar.spirv.passes.parameters import argument_block
+from chipstar.spirv.plan import LAUNCH_HEADER
+from chipstar.spirv.target import WARP_SIZE, Variant
+from chipstar.spirv.threads import frame as frames
+from chipstar.spirv.threads.collectives import Collectives
+from chipstar.spirv.threads.cuts import Cut, Cuts
+from chipstar.spirv.threads.native import builtin
+from chipstar.spirv.threads.regions import MAX_CUTS, Regions, state_at
+from chipstar.spirv.threads.runner import Runner, vector_lanes
+from chipstar.spirv.threads.scheduler import Scheduler
+
+# Enough to even out blocks of unequal cost.
+_WORK_ITEMS_PER_UNIT = 32
+
+
+class _Launch:
+    """The launch header's values, and a loop over this work-item's share of the blocks."""
+
+    def __init__(self, b: Builder, compilation: Compilation) -> None:
+        self.b = b
+        start = compilation.argument_bytes - LAUNCH_HEADER.size
+        header = b.offset(argument_block(b, compilation), start)
+        sizes = [b.load(I32, b.offset(header, 4 * field)) for field in range(6)]
+        self.grid, self.block = sizes[:3], sizes[3:]
+        if compilation.variant.flat:
+            self.block[1:] = [constant(I32, 1)] * 2
+        # Stand-ins until the loop over blocks exists.
+        self.block_idx: list[Value] = [Argument(I32, f"block_{axis}") for axis in "xyz"]
+
+    @contextmanager
+    def each_block(self) -> Iterator[dict[Value, Value]]:
+        b = self.b
+        x, y, z = (b.resize(size, I64) for size in self.grid)
+        item, items = (b.resize(builtin(b, name, 0), I64) for name in ("WorkgroupId", "NumWorkgroups"))
+        total = b.mul(b.mul(x, y), z)
+        share, extra = b.udiv(total, items), b.umod(total, items)
+        first = b.add(b.mul(item, share), b.minimum(item, extra))
+        row = b.udiv(first, x)
+        index = [b.cell(b.resize(v, I32)) for v in (b.umod(first, x), b.umod(row, y), b.udiv(row, y))]
+        with b.count(0, b.add(share, b.resize(b.below(item, extra), I64)), name="block"):
+            yield {stand_in: cell.get() for stand_in, cell in zip(self.block_idx, index, strict=True)}
+            carry: Value = constant(I32, 1)
+            for cell, size in zip(index, self.grid, strict=True):
+                following = b.add(cell.get(), carry)
+                wraps = b.equal(following, size)
+                cell.set(b.select(wraps, constant(I32, 0), following))
+                carry = b.resize(wraps, I32)
+
+
+def _bind_context(
+    cuts: Cuts, outer: Builder, launch: _Launch, frame: frames.Frame, variant: Variant
+) -> None:
+    """Makes the thread's code read its position from arguments, and the rest from the kernel."""
+    rank, *position = cuts.thread.arguments
+    # Threads that never wait for each other can take turns with their private memory.
+    copies = frame.capacity if len(cuts.ordered) > 1 else vector_lanes(variant)
+
+    def bind(b: Builder, instruction: Instruction) -> Value | None:
+        op = instruction.op
+        if op == "Variable":
+            size = align_up(instruction.literals[0], instruction.alignment)
+            storage = frame.allocate(copies * size, instruction.alignment, instruction.name)
+            own = b.element(storage, rank if copies == frame.capacity else b.and_(rank, copies - 1), size)
+            return own
+        if op not in ops.CONTEXT:
+            return None
+        if op in ops.HIDDEN_ARGUMENTS:
+            return outer.append(instruction.copy())
+        if op == "chip.thread_rank":
+            return rank
+        axis = constant_bits(instruction.args[0]) or 0
+        if op == "chip.thread_idx":
+            return constant(I32, 0) if variant.flat and axis else position[axis]
+        if op == "chip.block_dim":
+            # The mask changes nothing, but shows the vectoriser that rows are aligned.
+            return b.and_(launch.block[axis], -1 if axis else -variant.row_alignment)
+        return (launch.block_idx if op == "chip.block_idx" else launch.grid)[axis]
+
+    rewrite(cuts.thread, bind)
+
+
+def _run_block(runner: Runner, scheduler: Scheduler, on_fault: Block) -> None:
+    b, regions = runner.b, runner.regions
+    finished, scattered = Block("finished"), Block("scheduler")
+    starts: dict[Cut | None, Block] = {
+        region.cut: Block("region") for region in regions.all if not region.cut.scheduled
+    }
+    starts[None] = finished
+
+    def go_to(state: Value, exits: list[Cut | None]) -> None:
+        b.switch(state, starts[exits[-1]], {state_at(cut): starts[cut] for cut in exits[:-1]})
+
+    b.jump(starts[regions.all[0].cut])
+    for region in regions.all:
+        if region.cut.scheduled:
+            continue
+        b.block = starts[region.cut]
+        runner.run_block(region)
+        if region.may_fault:
+            b.leave_if(b.unequal(b.load(I32, regions.faulted), 0), on_fault)
+        if region.scatters:
+            b.jump(scattered)
+        else:
+            go_to(b.load(I16, regions.next_state), region.exits)
+    if scheduler.regions:
+        b.block = scattered
+        exits = {e: None for r in regions.all if r.scatters for e in r.exits if e in starts and e}
+        go_to(scheduler.run(on_fault), [*exits, None])
+    b.block = finished
+
+
+def lower(compilation: Compilation) -> None:
+    module, target, variant = compilation.module, compilation.target, compilation.variant
+    thread, kernel = module.kernel, Function(module.kernel.name, VOID)
+    cuts = Cuts(thread)
+    if len(cuts.ordered) > MAX_CUTS:
+        raise UnsupportedError(f"it has more than {MAX_CUTS} barriers and warp operations")
+    thread.arguments = [Argument(I32, name) for name in ("rank", "x", "y", "z")]
+    b, frame = Builder(kernel), frames.Frame(kernel, align_up(variant.max_threads, WARP_SIZE))
+    launch = _Launch(b, compilation)
+    collectives = Collectives(cuts, frame, thread.arguments[0])
+    _bind_context(cuts, b, launch, frame, variant)
+    regions = Regions(cuts, frame)
+
+    on_cpu = target.thread_mapping == "loops"
+    runner = Runner(b, regions, collectives, variant, launch.block, vectorise=on_cpu)
+    scheduler, stop = Scheduler(runner), Block("stop")
+    b.store(regions.faulted, constant(I32, 0))
+    collectives.prepare(b, cuts, runner.threads)
+    if scheduler.regions:
+        scheduler.prepare()
+    with launch.each_block() as block_idx:
+        _run_block(runner, scheduler, stop)
+    b.fall_into(stop)
+    b.return_()
+    substitute(kernel, block_idx)
+    clean(kernel)
+
+    limit = frames.MAX_PRIVATE_BYTES if on_cpu else frames.MAX_PRIVATE_BYTES_OFF_CPU
+    uses_scratch = frame.move_excess_to_scratch(limit) > frames.MAX_PRIVATE_BYTES
+    compilation.max_work_items = target.compute_units * (1 if uses_scratch else _WORK_ITEMS_PER_UNIT)
+    module.kernel, module.work_group = kernel, (1, 1, 1)

@@ -1,0 +1,154 @@
+"""Each region as a function that runs one thread from a cut to the next.
+
+A value that lives across a cut is recomputed if it is a cheap function of the thread's position,
+which keeps index arithmetic visible to the vectoriser. Otherwise it is kept in the frame: once
+if it is the same in all threads, or else in an array.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from chipstar.spirv.ir import cfg
+from chipstar.spirv.ir import operations as ops
+from chipstar.spirv.ir.builder import Builder
+from chipstar.spirv.ir.cleanup import clean
+from chipstar.spirv.ir.edit import rewrite
+from chipstar.spirv.ir.outline import outline, region_blocks
+from chipstar.spirv.ir.types import I16, I32, VOID
+from chipstar.spirv.ir.values import TRUE, Argument, Block, Function, Instruction, Value, constant
+from chipstar.spirv.passes.integers import load_value, store_value
+from chipstar.spirv.threads.cuts import Cut, Cuts
+from chipstar.spirv.threads.frame import Frame
+
+# A thread's state is the number of the cut that it waits at, plus one of these.
+PARKED = 0x2000  # polling: it goes on after the other threads have had a turn
+AT_BARRIER = 0x4000
+GATHERED = 0x8000  # at a cut that the whole block will reach
+FINISHED = 0xFFFF
+MAX_CUTS = PARKED - 1
+
+_CHEAP = (
+    (ops.INTEGER_ARITHMETIC - ops.DIVISIONS)
+    | ops.INTEGER_COMPARISONS
+    | ops.LOGICAL
+    | {"UConvert", "SConvert", "Offset", "Select"}
+)
+_MAX_RECOMPUTED = 32
+
+
+def state_at(cut: Cut | None) -> int:
+    if cut is None:
+        return FINISHED
+    if not cut.scheduled:
+        return GATHERED | cut.number
+    return AT_BARRIER | cut.number if cut.op in ops.BARRIERS else cut.number
+
+
+@dataclass
+class Region:
+    """`function` takes a thread's rank, x, y and z, the running lanes, and then `shared`."""
+
+    cut: Cut
+    function: Function
+    # The values that are the same in all threads, which the caller reads once for all of them.
+    shared: list[Value]
+    exits: list[Cut | None]
+    # Each thread stores its own state. Otherwise all go to one exit, stored in `next_state`.
+    scatters: bool
+    may_fault: bool
+
+
+class Regions:
+    def __init__(self, cuts: Cuts, frame: Frame) -> None:
+        self.cuts, self.frame = cuts, frame
+        self.states = frame.per_thread(I16.size, "states", spare=32)
+        self.next_state = frame.allocate(I16.size, I16.size, "next_state")
+        self.faulted = frame.allocate(I32.size, I32.size, "faulted")
+        self._homes: dict[Value, Value] = {}
+        self._leaves = self._find_recomputable()
+        self._live = cfg.live_in(cuts.thread, self._leaves)
+        self.all = [self._extract(cut) for cut in cuts.ordered]
+
+    def _find_recomputable(self) -> dict[Value, dict[Value, None]]:
+        """Each such value, with the kept values that it is computed from."""
+        home = cfg.home_blocks(self.cuts.thread)
+        leaves: dict[Value, dict[Value, None]] = {}
+        steps: dict[Value, set[Value]] = {}
+        for value in home:
+            if not isinstance(value, Instruction) or value.op not in _CHEAP:
+                continue
+            inner = [arg for arg in value.args if arg in home]
+            kept = [arg for arg in inner if arg not in leaves]
+            needed = {value}.union(*(steps.get(arg, ()) for arg in inner))
+            if len(needed) <= _MAX_RECOMPUTED and self.cuts.varying.isdisjoint(kept):
+                steps[value] = needed
+                leaves[value] = {leaf: None for arg in inner for leaf in leaves.get(arg, [arg])}
+        return leaves
+
+    def home(self, value: Value) -> Value:
+        if value not in self._homes:
+            size = value.type.size
+            if value in self.cuts.varying:
+                self._homes[value] = self.frame.per_thread(size, value.name)
+            else:
+                self._homes[value] = self.frame.allocate(size, size, value.name)
+        return self._homes[value]
+
+    def _address(self, b: Builder, value: Value) -> Value:
+        if value not in self.cuts.varying:
+            return self.home(value)
+        return b.element(self.home(value), self.cuts.thread.arguments[0], value.type.size)
+
+    def _recompute(self, b: Builder, value: Value, inputs: dict[Value, Value]) -> Value:
+        if value not in inputs and isinstance(value, Instruction) and value in self._leaves:
+            inputs[value] = b.append(value.copy([self._recompute(b, a, inputs) for a in value.args]))
+        return inputs.get(value, value)
+
+    def _extract(self, cut: Cut) -> Region:
+        cuts, live = self.cuts, self._live[cut.block]
+        kept = [value for value in live if value not in self._leaves]
+        shared = {v: Argument(v.type, v.name) for v in kept if v not in cuts.varying}
+        running = Argument(I32, "running")
+        function = Function("region", VOID, [*cuts.thread.arguments, running, *shared.values()])
+        entry = Builder(function)
+        inputs: dict[Value, Value] = {
+            v: shared.get(v) or load_value(entry, v.type, self._address(entry, v)) for v in kept
+        }
+        for value in live:
+            self._recompute(entry, value, inputs)
+        blocks = region_blocks(cut.block, cuts.at)
+        exits: dict[Cut | None, None] = {
+            cuts.at[s]: None for block in blocks for s in block.successors if s in cuts.at
+        }
+        ends = {block.terminator.op for block in blocks}
+        exits |= {None: None} if "Return" in ends or not exits else {}
+        scatters = cut.scheduled or any(exit and exit.scheduled for exit in exits)
+
+        def record(b: Builder, state: int) -> None:
+            if scatters:
+                b.store(b.element(self.states, function.arguments[0], I16.size), constant(I16, state))
+            elif len(exits) > 1:
+                b.store(self.next_state, constant(I16, state))
+
+        def leave(b: Builder, stop: Block | None, changed: Mapping[Value, Value]) -> None:
+            for value in self._live[stop] if stop else ():
+                if value in changed and value not in self._leaves:
+                    store_value(b, self._address(b, value), changed[value])
+            record(b, state_at(cuts.at[stop] if stop else None))
+
+        def fill_in(b: Builder, instruction: Instruction) -> Value | None:
+            if instruction.op == "chip.running_lanes":
+                return running
+            if instruction.op == "chip.is_running":
+                return b.bit(running, instruction.args[0]) if cut.scheduled else TRUE
+            if instruction.op == "Unreachable":
+                b.store(self.faulted, constant(I32, 1))
+                record(b, FINISHED)
+                b.return_()
+                return instruction
+            return None
+
+        outline(entry, cut.block, cuts.at, inputs, leave)
+        rewrite(function, fill_in)
+        clean(function)
+        return Region(cut, function, list(shared), list(exits), scatters, "Unreachable" in ends)
