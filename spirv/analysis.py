@@ -36,7 +36,9 @@ def describe(module: bytes) -> ModuleInfo:
     index = index_module(module)
     with reading():
         layout = data_layout(index)
-        kernels = {name: _describe_kernel(index, name, id) for name, id in index.entry_points.items()}
+        kernels = {
+            name: _describe_kernel(index, name, id) for name, id in index.entry_points.items()
+        }
         variables = {name: place for id, place in layout.places.items() if (name := index.name(id))}
     return ModuleInfo(kernels, variables, layout.size, layout.alignment)
 

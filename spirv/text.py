@@ -110,6 +110,8 @@ def disassemble(module: bytes) -> str:
         try:
             line = printer.line(op, operands)
         except (LookupError, ValueError, struct.error) as error:
-            raise InvalidModuleError(f"invalid SPIR-V: bad Op{op} at byte {4 * position}") from error
+            raise InvalidModuleError(
+                f"invalid SPIR-V: bad Op{op} at byte {4 * position}"
+            ) from error
         lines.append("\n" + line if op in ("Function", "Label") else line)
     return "\n".join(lines) + "\n"

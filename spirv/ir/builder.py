@@ -109,7 +109,9 @@ class Builder:
     def shuffle(self, left: Value, right: Value, lanes: Sequence[int]) -> Value:
         if list(lanes) == list(range(left.type.count)):
             return left
-        return self.emit("VectorShuffle", vector(left.type.scalar, len(lanes)), left, right, literals=lanes)
+        return self.emit(
+            "VectorShuffle", vector(left.type.scalar, len(lanes)), left, right, literals=lanes
+        )
 
     def reduce_lanes(self, value: Value, combine: Callable[[Value, Value], Value]) -> Value:
         while (half := value.type.count // 2) > 1:

@@ -74,7 +74,9 @@ def components(root: Node, successors: Edges[Node]) -> list[list[Node]]:
     order = reverse_postorder(root, successors)
     incoming = reversed_edges(order, successors)
     seen: set[Node] = set()
-    return [_postorder(node, incoming.__getitem__, seen)[::-1] for node in order if node not in seen]
+    return [
+        _postorder(node, incoming.__getitem__, seen)[::-1] for node in order if node not in seen
+    ]
 
 
 def is_cycle(component: Sequence[Node], successors: Edges[Node]) -> bool:

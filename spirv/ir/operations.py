@@ -91,14 +91,18 @@ def is_pure(op: str) -> bool:
 def is_removable(instruction: Instruction) -> bool:
     """The instruction can go if its result is unused."""
     op = instruction.op
-    return is_pure(op) or (op in ("Load", "Phi", "Variable") and "volatile" not in instruction.flags)
+    return is_pure(op) or (
+        op in ("Load", "Phi", "Variable") and "volatile" not in instruction.flags
+    )
 
 
 def read_operand(instruction: Instruction) -> int | None:
     """The index of the pointer that the instruction reads through."""
     if instruction.op == "CopyMemorySized":
         return 1
-    return 0 if instruction.op in ("Load", "AtomicLoad") or instruction.op in ATOMIC_UPDATES else None
+    return (
+        0 if instruction.op in ("Load", "AtomicLoad") or instruction.op in ATOMIC_UPDATES else None
+    )
 
 
 def written_operand(instruction: Instruction) -> int | None:

@@ -45,7 +45,9 @@ def _find_problem(function: Function) -> str | None:
                     continue
                 place = instruction.blocks[index] if op == "Phi" else block
                 in_order = argument in defined or op == "Phi"
-                if not (in_order and argument in home and span[place].start in span[home[argument]]):
+                if not (
+                    in_order and argument in home and span[place].start in span[home[argument]]
+                ):
                     return f"{op} in block '{block.name}' uses a value that is not defined there"
             if not _types_agree(instruction):
                 return f"the operand types of {op} in block '{block.name}' do not agree"

@@ -93,7 +93,9 @@ class _Halves(Splitter):
         if isinstance(value, Constant):
             return real_constant(F32, value.real)
         bits = self.parts(value)[0]
-        return b.emit("ptx cvt.f32.f16 %0, %1;", F32, bits) if self.hardware else _widen_bits(b, bits)
+        return (
+            b.emit("ptx cvt.f32.f16 %0, %1;", F32, bits) if self.hardware else _widen_bits(b, bits)
+        )
 
     def narrow(self, b: Builder, value: Value) -> Value:
         if self.hardware:

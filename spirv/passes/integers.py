@@ -100,7 +100,9 @@ class _Integers(Splitter):
         if instruction.flags:
             return None
         if op in ("ConvertFToU", "ConvertFToS"):
-            magnitude = wide.from_float(b, b.emit("ocl.fabs", source.type, source), _limb_count(type))
+            magnitude = wide.from_float(
+                b, b.emit("ocl.fabs", source.type, source), _limb_count(type)
+            )
             return wide.negate_if(b, b.binary("FOrdLessThan", source, 0), magnitude)
         x = self.extended(b, source, op == "ConvertSToF")
         if op == "ConvertUToF":
@@ -162,7 +164,9 @@ def _divide(b: Builder, op: str, x: Limbs, y: Limbs, signed: bool) -> Limbs:
     if not signed:
         return wide.divide(b, x, y)[op == "UMod"]
     negative = [b.less(operand[-1], 0) for operand in (x, y)]
-    quotient, rest = wide.divide(b, wide.negate_if(b, negative[0], x), wide.negate_if(b, negative[1], y))
+    quotient, rest = wide.divide(
+        b, wide.negate_if(b, negative[0], x), wide.negate_if(b, negative[1], y)
+    )
     if op == "SRem":
         return wide.negate_if(b, negative[0], rest)
     return wide.negate_if(b, b.binary("LogicalNotEqual", *negative), quotient)

@@ -105,7 +105,9 @@ class _Machine:
     def _call(self, b: Builder, step: int, callee: _Member, args: list[Value], back: Block) -> None:
         frame = b.add(b.load(I64, self.frame.address), step)
         b.store(self.frame.address, frame)
-        b.leave_if(b.binary("UGreaterThan", b.add(frame, callee.size), self.stack_bytes), self.overflow)
+        b.leave_if(
+            b.binary("UGreaterThan", b.add(frame, callee.size), self.stack_bytes), self.overflow
+        )
         b.store(self._frame_address(b, 0), constant(I32, len(callee.callers)))
         callee.callers[len(callee.callers)] = back
         for cell, value in zip(callee.parameters, args, strict=True):
@@ -136,7 +138,9 @@ class _Machine:
                 del block.instructions[position:]
                 back = Builder(self.function, Block("resume"))
                 self._call(b, member.size, callee, call.args[1:], back.block)
-                back.store(self.frame.address, back.sub(back.load(I64, self.frame.address), member.size))
+                back.store(
+                    self.frame.address, back.sub(back.load(I64, self.frame.address), member.size)
+                )
                 result = callee.result
                 results[call] = back.load(result.type, result.address) if result else NOTHING
                 back.block.instructions += after

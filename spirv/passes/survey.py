@@ -27,5 +27,9 @@ def run(compilation: Compilation) -> None:
         types = [value.type for value in (instruction, *instruction.args)]
         if not target.doubles and F64 in types:
             raise UnsupportedError("it uses double precision, which the device lacks")
-        if not target.int64_atomics and instruction.op in ops.ATOMIC_UPDATES and types[0].bits == 64:
+        if (
+            not target.int64_atomics
+            and instruction.op in ops.ATOMIC_UPDATES
+            and types[0].bits == 64
+        ):
             raise UnsupportedError("it uses 64-bit atomics, which the device lacks")

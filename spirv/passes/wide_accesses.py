@@ -12,7 +12,15 @@ from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import rewrite
 from chipstar.spirv.ir.types import Type, vector
-from chipstar.spirv.ir.values import NOTHING, Block, Constant, Function, Instruction, Value, defined_by
+from chipstar.spirv.ir.values import (
+    NOTHING,
+    Block,
+    Constant,
+    Function,
+    Instruction,
+    Value,
+    defined_by,
+)
 from chipstar.spirv.passes.context import Compilation
 
 _WIDEST = 16
@@ -60,7 +68,9 @@ def _find_groups(block: Block) -> list[list[Instruction]]:
         key = (access.op, _accessed(access).size, base)
         # Loads may pass loads. A store may only pass stores to other offsets of its own run.
         only_loads = all(op == "Load" for op, _, _ in (key, *runs))
-        if not only_loads and (list(runs) != [key] or any(abs(offset - o) < key[1] for o in runs[key])):
+        if not only_loads and (
+            list(runs) != [key] or any(abs(offset - o) < key[1] for o in runs[key])
+        ):
             groups += _groups(runs)
             runs = {}
         runs.setdefault(key, {}).setdefault(offset, access)
@@ -68,7 +78,9 @@ def _find_groups(block: Block) -> list[list[Instruction]]:
 
 
 def _widen(function: Function) -> None:
-    group_of = {i: group for block in function.blocks() for group in _find_groups(block) for i in group}
+    group_of = {
+        i: group for block in function.blocks() for group in _find_groups(block) for i in group
+    }
     loaded: dict[Instruction, Value] = {}
     seen: set[Instruction] = set()
 

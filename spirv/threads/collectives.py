@@ -1,10 +1,10 @@
 """Barriers and warp operations under thread loops: publish before the cut, and read after it."""
 
+from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import rename_predecessor, substitute
 from chipstar.spirv.ir.types import BOOL, I16, I32, vector
-from chipstar.spirv.ir.values import NOTHING, Block, Instruction, Value, composite, constant
-from chipstar.spirv.ir import cfg
+from chipstar.spirv.ir.values import NOTHING, Block, Instruction, Value, constant
 from chipstar.spirv.target import WARP_SIZE
 from chipstar.spirv.threads import warps
 from chipstar.spirv.threads.cuts import Cut, Cuts
@@ -36,12 +36,13 @@ class Collectives:
         self.members = frame.per_thread(I32.size, "members")
         incoming = cfg.predecessors(cuts.thread)
         results: dict[Value, Value] = {}
+        original = set(cuts.thread.instructions())
         for cut in cuts.ordered:
             if cut.operation:
                 results[cut.operation] = self._expand(cuts, cut, cut.operation, incoming)
-                if cut.operation in cuts.varying:
-                    cuts.varying.add(results[cut.operation])
         substitute(cuts.thread, results)
+        uniform = {result for op, result in results.items() if op not in cuts.varying}
+        cuts.varying |= set(cuts.thread.instructions()) - original - uniform
 
     def _expand(
         self, cuts: Cuts, cut: Cut, operation: Instruction, incoming: dict[Block, list[Block]]
@@ -56,7 +57,9 @@ class Collectives:
         after.block.instructions += rest
         for successor in after.block.successors if after.block is not cut.block else ():
             rename_predecessor(successor, cut.block, after.block)
-            incoming[successor] = [after.block if b is cut.block else b for b in incoming[successor]]
+            incoming[successor] = [
+                after.block if b is cut.block else b for b in incoming[successor]
+            ]
         return result
 
     def _publish(self, b: Builder, cut: Cut, operation: Instruction) -> None:
@@ -111,7 +114,9 @@ class Collectives:
             for cut in cuts.ordered:
                 if cut.operation and cut.op.startswith("chip.shuffle") and not cut.scheduled:
                     type = cut.operation.type
-                    b.store(b.element(exchange(b, cut, type.size), rank, type.size), constant(type, 0))
+                    b.store(
+                        b.element(exchange(b, cut, type.size), rank, type.size), constant(type, 0)
+                    )
         if self.counts:
             with b.count(0, threads) as rank:
                 b.store(b.element(self.counted, rank, I16.size), constant(I16, 0))

@@ -57,14 +57,20 @@ class _Launch:
     def each_block(self) -> Iterator[dict[Value, Value]]:
         b = self.b
         x, y, z = (b.resize(size, I64) for size in self.grid)
-        item, items = (b.resize(builtin(b, name, 0), I64) for name in ("WorkgroupId", "NumWorkgroups"))
+        item, items = (
+            b.resize(builtin(b, name, 0), I64) for name in ("WorkgroupId", "NumWorkgroups")
+        )
         total = b.mul(b.mul(x, y), z)
         share, extra = b.udiv(total, items), b.umod(total, items)
         first = b.add(b.mul(item, share), b.minimum(item, extra))
         row = b.udiv(first, x)
-        index = [b.cell(b.resize(v, I32)) for v in (b.umod(first, x), b.umod(row, y), b.udiv(row, y))]
+        index = [
+            b.cell(b.resize(v, I32)) for v in (b.umod(first, x), b.umod(row, y), b.udiv(row, y))
+        ]
         with b.count(0, b.add(share, b.resize(b.below(item, extra), I64)), name="block"):
-            yield {stand_in: cell.get() for stand_in, cell in zip(self.block_idx, index, strict=True)}
+            yield {
+                stand_in: cell.get() for stand_in, cell in zip(self.block_idx, index, strict=True)
+            }
             carry: Value = constant(I32, 1)
             for cell, size in zip(index, self.grid, strict=True):
                 following = b.add(cell.get(), carry)
@@ -86,7 +92,9 @@ def _bind_context(
         if op == "Variable":
             size = align_up(instruction.literals[0], instruction.alignment)
             storage = frame.allocate(copies * size, instruction.alignment, instruction.name)
-            own = b.element(storage, rank if copies == frame.capacity else b.and_(rank, copies - 1), size)
+            own = b.element(
+                storage, rank if copies == frame.capacity else b.and_(rank, copies - 1), size
+            )
             return own
         if op not in ops.CONTEXT:
             return None
@@ -164,5 +172,7 @@ def lower(compilation: Compilation) -> None:
 
     limit = frames.MAX_PRIVATE_BYTES if on_cpu else frames.MAX_PRIVATE_BYTES_OFF_CPU
     uses_scratch = frame.move_excess_to_scratch(limit) > frames.MAX_PRIVATE_BYTES
-    compilation.max_work_items = target.compute_units * (1 if uses_scratch else _WORK_ITEMS_PER_UNIT)
+    compilation.max_work_items = target.compute_units * (
+        1 if uses_scratch else _WORK_ITEMS_PER_UNIT
+    )
     module.kernel, module.work_group = kernel, (1, 1, 1)

@@ -131,7 +131,9 @@ class _Lowering:
         uses_warps = any(i.op in ops.WARP_OPERATIONS for i in kernel.instructions())
         # Subgroups follow ranks for certain only in a one-dimensional work-group.
         self.flattened = uses_warps and not self.ptx
-        self.divergent = Uniformity(kernel, doomed_blocks(kernel)).divergent if uses_warps else set()
+        self.divergent = (
+            Uniformity(kernel, doomed_blocks(kernel)).divergent if uses_warps else set()
+        )
         self.home = cfg.home_blocks(kernel)
         self.counter = SharedVariable("barrier_count", 4, 4)
 

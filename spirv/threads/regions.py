@@ -101,7 +101,9 @@ class Regions:
 
     def _recompute(self, b: Builder, value: Value, inputs: dict[Value, Value]) -> Value:
         if value not in inputs and isinstance(value, Instruction) and value in self._leaves:
-            inputs[value] = b.append(value.copy([self._recompute(b, a, inputs) for a in value.args]))
+            inputs[value] = b.append(
+                value.copy([self._recompute(b, a, inputs) for a in value.args])
+            )
         return inputs.get(value, value)
 
     def _extract(self, cut: Cut) -> Region:
@@ -126,7 +128,9 @@ class Regions:
 
         def record(b: Builder, state: int) -> None:
             if scatters:
-                b.store(b.element(self.states, function.arguments[0], I16.size), constant(I16, state))
+                b.store(
+                    b.element(self.states, function.arguments[0], I16.size), constant(I16, state)
+                )
             elif len(exits) > 1:
                 b.store(self.next_state, constant(I16, state))
 

@@ -57,7 +57,9 @@ class Runner:
 
     def _call(self, function: Function, rank: Value, running: Value, shared: list[Value]) -> None:
         b = self.b
-        position = [b.resize(b.load(I16, b.element(t, rank, I16.size)), I32) for t in self.positions]
+        position = [
+            b.resize(b.load(I16, b.element(t, rank, I16.size)), I32) for t in self.positions
+        ]
         flat = [rank, constant(I32, 0), constant(I32, 0)]
         inline(b, function, [rank, *(position or flat), running, *shared])
 

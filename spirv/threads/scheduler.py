@@ -10,7 +10,7 @@ operation that they must take part in is parked with them.
 
 from collections.abc import Callable
 
-from chipstar.spirv.ir.builder import Builder, Cell
+from chipstar.spirv.ir.builder import Cell
 from chipstar.spirv.ir.types import I16, I32
 from chipstar.spirv.ir.values import Block, Value, constant
 from chipstar.spirv.target import WARP_SIZE
@@ -79,7 +79,9 @@ class Scheduler:
                 if (held := self._must_wait(region, first, running, trips, parked)) is not None:
                     b.leave_if(b.negate(held), run)
                     parked.set(b.or_(parked.get(), running))
-                    self._update(first, lambda s: b.select(b.equal(s, earliest), b.or_(s, PARKED), s))
+                    self._update(
+                        first, lambda s: b.select(b.equal(s, earliest), b.or_(s, PARKED), s)
+                    )
                     b.jump(done)
                 else:
                     b.jump(run)

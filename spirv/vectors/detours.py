@@ -127,7 +127,12 @@ class Detours:
         return function, copies
 
     def _take(
-        self, b: Builder, detour: Detour, branch: Block, condition: Value, values: dict[Value, Value]
+        self,
+        b: Builder,
+        detour: Detour,
+        branch: Block,
+        condition: Value,
+        values: dict[Value, Value],
     ) -> list[Value]:
         lane, addresses = b.and_(self.scalar.arguments[0], self.lanes - 1), []
         incoming: dict[Value, Value] = {

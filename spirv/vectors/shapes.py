@@ -66,7 +66,9 @@ def _meet(a: Shape | None, b: Shape | None) -> Shape | None:
 
 def _sum(a: Shape, b: Shape, sign: int) -> Shape:
     offsets = tuple(x + sign * y for x, y in zip(a.offsets, b.offsets, strict=True))
-    return Shape(offsets, min(a.exact, b.exact), min(a.known, b.known), a.residue + sign * b.residue)
+    return Shape(
+        offsets, min(a.exact, b.exact), min(a.known, b.known), a.residue + sign * b.residue
+    )
 
 
 def _product(a: Shape, b: Shape, factor: int | None) -> Shape | None:

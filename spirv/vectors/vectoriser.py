@@ -83,7 +83,9 @@ class Vectoriser:
         while True:
             function, copies = detours.build(divergent)
             shapes = Shapes(function, self.lanes, given)
-            found = [b for b in detours.branches if not shapes.is_uniform(copies[b].terminator.args[0])]
+            found = [
+                b for b in detours.branches if not shapes.is_uniform(copies[b].terminator.args[0])
+            ]
             if not found:
                 return function, shapes
             for branch in found:

@@ -11,7 +11,7 @@ from functools import partial
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.outline import region_blocks
-from chipstar.spirv.ir.types import BOOL, I8, I16, I32, PTR, VOID, Type, integer, vector
+from chipstar.spirv.ir.types import BOOL, I8, I32, PTR, VOID, Type, vector
 from chipstar.spirv.ir.values import (
     TRUE,
     Block,
@@ -147,7 +147,9 @@ class Widening:
     def _unanimous(self, condition: Value) -> Value:
         b, lanes = self.b, self.vector(condition)
         if condition.type is not BOOL:
-            return b.equal(self._mask(b.unequal(lanes, b.splat(self.first(condition), self.lanes))), 0)
+            return b.equal(
+                self._mask(b.unequal(lanes, b.splat(self.first(condition), self.lanes))), 0
+            )
         mask = self._mask(lanes)
         return b.either(b.equal(mask, 0), b.equal(mask, (1 << self.lanes) - 1))
 

@@ -211,11 +211,16 @@ class _Writer:
         result, parameters = self.type(function.type), map(self.argument_type, function.arguments)
         signature = self.declare("TypeFunction", result, *parameters)
         control = enum_value("FunctionControl", "DontInline") * function.keep_out_of_line
-        self.name(self.emit("Function", result, control, signature, id=self.id(function)), function.name)
+        self.name(
+            self.emit("Function", result, control, signature, id=self.id(function)), function.name
+        )
         for argument in function.arguments:
             id = self.emit("FunctionParameter", self.argument_type(argument), id=self.id(argument))
             self.name(id, argument.name)
-            for attribute, present in (("ByVal", argument.by_value), ("NoAlias", argument.no_alias)):
+            for attribute, present in (
+                ("ByVal", argument.by_value),
+                ("NoAlias", argument.no_alias),
+            ):
                 if present:
                     value = enum_value("FunctionParameterAttribute", attribute)
                     self.decorate(id, "FuncParamAttr", value)
@@ -237,7 +242,9 @@ class _Writer:
         for variable in variables:
             type = self.type(storage_type(variable.literals[0], variable.alignment))
             storage = enum_value("StorageClass", "Function")
-            id = self.emit("Variable", self.pointer_type("Function", type), storage, id=self.id(variable))
+            id = self.emit(
+                "Variable", self.pointer_type("Function", type), storage, id=self.id(variable)
+            )
             self.decorate(id, "Alignment", variable.alignment)
             self.name(id, variable.name)
         for variable in variables:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from chipstar.spirv.binary import enum_name
 from chipstar.spirv.errors import UnsupportedError
 from chipstar.spirv.ir import operations as ops
-from chipstar.spirv.ir.types import BOOL, I8, I32, I64, VOID, Space, Type, integer
+from chipstar.spirv.ir.types import BOOL, I32, I64, Space, Type, integer
 from chipstar.spirv.ir.values import Constant, Instruction, Value
 from chipstar.spirv.target import Target
 
@@ -125,7 +125,9 @@ class Expressions:
     def _unsigned(self, text: str, type: Type) -> str:
         if type.scalar.kind != "int":
             return text
-        return f"as_{type_name(type)}({text})" if type.kind == "vector" else self._convert(text, type)
+        return (
+            f"as_{type_name(type)}({text})" if type.kind == "vector" else self._convert(text, type)
+        )
 
     def _expression(self, instruction: Instruction) -> str:
         op, type, args = instruction.op, instruction.type, instruction.args
@@ -251,7 +253,9 @@ class Expressions:
         space = _SPACES[atomic.args[0].type.space]
         if atomic.type is I64:
             for family in ("base", "extended"):
-                self.preamble.add(f"#pragma OPENCL EXTENSION cl_khr_int64_{family}_atomics : enable")
+                self.preamble.add(
+                    f"#pragma OPENCL EXTENSION cl_khr_int64_{family}_atomics : enable"
+                )
         return f"(volatile {space or 'atomic_'}{type} *){self.name(atomic.args[0])}"
 
     def _atomic(self, atomic: Instruction) -> str:

@@ -18,7 +18,9 @@ _MAX_DEPTH = 12
 
 
 class _FunctionWriter:
-    def __init__(self, module: Module, function: Function, target: Target, preamble: set[str]) -> None:
+    def __init__(
+        self, module: Module, function: Function, target: Target, preamble: set[str]
+    ) -> None:
         self.module, self.function, self.preamble = module, function, preamble
         self.is_kernel = function is module.kernel
         taken = frozenset(v.name for v in (*module.functions(), *module.shared_variables()))
@@ -34,7 +36,9 @@ class _FunctionWriter:
 
     def name(self, key: Value | Block) -> str:
         if key not in self.names:
-            self.names[key] = self.namer.fresh(key.name or ("block" if isinstance(key, Block) else ""))
+            self.names[key] = self.namer.fresh(
+                key.name or ("block" if isinstance(key, Block) else "")
+            )
         return self.names[key]
 
     def value(self, value: Value) -> str:
@@ -51,7 +55,9 @@ class _FunctionWriter:
         space = "__local " if value.type.space is Space.SHARED else ""
         declared = f"{space}{type_name(whole.members[0])} {array}[{whole.count}]"
         self.declarations.append(f"{declared} __attribute__((aligned({alignment})));")
-        self.declarations.append(f"{type_name(value.type)} {name} = ({type_name(value.type)}){array};")
+        self.declarations.append(
+            f"{type_name(value.type)} {name} = ({type_name(value.type)}){array};"
+        )
 
     def parameter(self, argument: Argument) -> str:
         name, type = self.name(argument), type_name(argument.type)
@@ -82,7 +88,9 @@ class _FunctionWriter:
             attributes.append("__attribute__((noinline))")
         for block, following in zip(self.nest.order, [*self.nest.order[1:], None], strict=True):
             self.block(block, following)
-        head = " ".join([*attributes, type_name(function.type), f"{function.name}({parameters}) {{"])
+        head = " ".join(
+            [*attributes, type_name(function.type), f"{function.name}({parameters}) {{"]
+        )
         unused = {f"{name}:;" for name in self.names.values()}
         unused -= {f"{label}:;" for label in self.used_labels}
         body = [line for line in self.lines if line.strip() not in unused]
