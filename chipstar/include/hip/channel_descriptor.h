@@ -12,7 +12,7 @@ template <class T> struct element_shape {
   using Channel = T;
   static constexpr unsigned channels = 1;
 };
-template <class T, unsigned Rank> struct element_shape<HIP_vector_type<T, Rank>> {
+template <class T, unsigned Rank> struct element_shape<vector<T, Rank>> {
   using Channel = T;
   static constexpr unsigned channels = Rank;
 };

@@ -66,8 +66,10 @@ template <class T, unsigned Rank> struct HIP_vector_type : __chip::components<T,
   __CHIP_BOTH constexpr explicit HIP_vector_type(U value)
       : __base(__chip::map(__base{}, __base{}, __chip::always<T>{T(value)})) {}
 
-  template <class... U, __chip::only_if<(sizeof...(U) == Rank && Rank > 1)> = 0>
-  __CHIP_BOTH constexpr HIP_vector_type(U... values) : __base{static_cast<T>(values)...} {}
+  // Elements that are left out are zero.
+  template <class X, class Y, class... Rest, __chip::only_if<(2 + sizeof...(Rest) <= Rank)> = 0>
+  __CHIP_BOTH constexpr HIP_vector_type(X x, Y y, Rest... rest)
+      : __base{static_cast<T>(x), static_cast<T>(y), static_cast<T>(rest)...} {}
 
   template <class U>
   __CHIP_BOTH constexpr explicit HIP_vector_type(const HIP_vector_type<U, Rank> &other)
@@ -168,15 +170,24 @@ __CHIP_COMPARISON(!=, false)
 #undef __CHIP_COMPARISON
 #undef __CHIP_VECTOR
 
+namespace __chip {
+#ifdef __CUDACC__
+// CUDA's vectors are plain aggregates, which its programs initialise as such.
+template <class T, unsigned Rank> using vector = components<T, Rank>;
+#else
+template <class T, unsigned Rank> using vector = HIP_vector_type<T, Rank>;
+#endif
+} // namespace __chip
+
 #define __CHIP_VECTOR_TYPES(name, T)                                                               \
-  using name##1 = HIP_vector_type<T, 1>;                                                           \
-  using name##2 = HIP_vector_type<T, 2>;                                                           \
-  using name##3 = HIP_vector_type<T, 3>;                                                           \
-  using name##4 = HIP_vector_type<T, 4>;
+  using name##1 = __chip::vector<T, 1>;                                                            \
+  using name##2 = __chip::vector<T, 2>;                                                            \
+  using name##3 = __chip::vector<T, 3>;                                                            \
+  using name##4 = __chip::vector<T, 4>;
 // As templates, the makers cost no compile time until a program calls one.
 #define __CHIP_MAKER(type, parameters, ...)                                                        \
   template <class Vector = type> __CHIP_BOTH constexpr Vector make_##type parameters {             \
-    return Vector(typename Vector::__base{__VA_ARGS__});                                           \
+    return Vector{__VA_ARGS__};                                                                    \
   }
 
 #else

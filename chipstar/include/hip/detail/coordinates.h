@@ -15,7 +15,7 @@
     __declspec(property(get = __y)) unsigned y;                                                    \
     __declspec(property(get = __z)) unsigned z;                                                    \
     __CHIP_DEVICE operator dim3() const { return dim3(__x(), __y(), __z()); }                      \
-    __CHIP_DEVICE operator uint3() const { return uint3(__x(), __y(), __z()); }                    \
+    __CHIP_DEVICE operator uint3() const { return make_uint3(__x(), __y(), __z()); }               \
   };                                                                                               \
   static constexpr __chip_##name name{};
 

@@ -16,7 +16,7 @@ struct report_buffer {
   u32 dropped; // records that did not fit
 };
 
-enum : u32 { record_printf_v1 = 1, record_assert_v1 = 2 };
+enum : u32 { record_printf_v1 = 1, record_failure_v1 = 2 };
 
 // Goes over a record twice: to measure it while `words` is null, then to write it.
 struct record_writer {
@@ -71,7 +71,7 @@ __CHIP_BULKY void printf_contents(record_writer &writer, const char *format, con
   bool in_conversion = false, in_precision = false;
   u32 precision = 0;
   for (u32 next = 0; *format && next < count; ++format) {
-    char c = *format;
+    unsigned char c = *format;
     if (!in_conversion) {
       in_conversion = c == '%', in_precision = false;
     } else if (c == '.') {
@@ -127,13 +127,28 @@ template <class T> __CHIP_DEVICE u64 printf_argument(T value) {
   return (u64)value;
 }
 
-__CHIP_BULKY void report_assertion(report_buffer *report, const u32 *numbers, const char *condition,
-                                   const char *file, const char *function) {
-  write_record(report, record_assert_v1, [=](record_writer &writer) {
-    for (int i = 0; i < 7; ++i)
+__CHIP_BULKY void report_failure(report_buffer *report, const u32 *numbers, const char *condition,
+                                 const char *file, const char *function) {
+  write_record(report, record_failure_v1, [=](record_writer &writer) {
+    for (int i = 0; i < 8; ++i)
       writer.word(numbers[i]);
     writer.text(condition), writer.text(file), writer.text(function);
   });
+}
+
+template <u32 Fault>
+__CHIP_DEVICE __attribute__((noreturn)) void fail(const char *condition, const char *file, u32 line,
+                                                  const char *function) {
+  const u32 numbers[] = {Fault,
+                         line,
+                         __chip_v1_block_idx(0),
+                         __chip_v1_block_idx(1),
+                         __chip_v1_block_idx(2),
+                         __chip_v1_thread_idx(0),
+                         __chip_v1_thread_idx(1),
+                         __chip_v1_thread_idx(2)};
+  report_failure(report(), numbers, condition, file, function);
+  __chip_v1_fault(Fault);
 }
 
 } // namespace __chip
@@ -146,19 +161,19 @@ template <class... Arguments> __CHIP_DEVICE int printf(const char *format, Argum
 // The C library's assert macro calls this.
 __CHIP_LIBC __attribute__((noreturn)) void __assert_fail(const char *condition, const char *file,
                                                          unsigned line, const char *function) {
-  const unsigned numbers[] = {line,
-                              __chip_v1_block_idx(0),
-                              __chip_v1_block_idx(1),
-                              __chip_v1_block_idx(2),
-                              __chip_v1_thread_idx(0),
-                              __chip_v1_thread_idx(1),
-                              __chip_v1_thread_idx(2)};
-  __chip::report_assertion(__chip::report(), numbers, condition, file, function);
-  __chip_v1_fault(__chip_fault_assert);
+  __chip::fail<__chip_fault_assert>(condition, file, line, function);
 }
 
-__CHIP_LIBC __attribute__((noreturn)) void abort() { __chip_v1_fault(__chip_fault_abort); }
-__CHIP_DEVICE __attribute__((noreturn)) void __trap() { __chip_v1_fault(__chip_fault_trap); }
+// The default arguments are the caller's place.
+#define __CHIP_STOP(name, fault)                                                                   \
+  __CHIP_LIBC __attribute__((noreturn)) void name(const char *file = __builtin_FILE(),             \
+                                                  unsigned line = __builtin_LINE(),                \
+                                                  const char *function = __builtin_FUNCTION()) {   \
+    __chip::fail<fault>("", file, line, function);                                                 \
+  }
+__CHIP_STOP(abort, __chip_fault_abort)
+__CHIP_STOP(__trap, __chip_fault_trap)
+#undef __CHIP_STOP
 
 // What a pure or deleted virtual function's slot holds.
 extern "C" __device__ inline void __cxa_pure_virtual() {

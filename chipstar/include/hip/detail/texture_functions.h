@@ -24,10 +24,10 @@
       name##Grad, (__CHIP_LIST parameters, Step dx, Step dy),                                      \
       __chip::sample_mipmap(image, {axes, __VA_ARGS__}, __chip::level_for(image, axes, dx, dy)))
 
-__CHIP_GRADIENTS(tex1D, (float x), 1, float1, x, 0, 0, 0)
+__CHIP_GRADIENTS(tex1D, (float x), 1, float, x, 0, 0, 0)
 __CHIP_GRADIENTS(tex2D, (float x, float y), 2, float2, x, y, 0, 0)
 __CHIP_GRADIENTS(tex3D, (float x, float y, float z), 3, float4, x, y, z, 0)
-__CHIP_GRADIENTS(tex1DLayered, (float x, int layer), 1, float1, x, 0, 0, layer)
+__CHIP_GRADIENTS(tex1DLayered, (float x, int layer), 1, float, x, 0, 0, layer)
 __CHIP_GRADIENTS(tex2DLayered, (float x, float y, int layer), 2, float2, x, y, 0, layer)
 __CHIP_LEVELS(texCubemap, (float x, float y, float z), __chip::cube_point(image, x, y, z, 0))
 __CHIP_LEVELS(texCubemapLayered, (float x, float y, float z, int layer),

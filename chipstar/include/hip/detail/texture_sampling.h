@@ -36,6 +36,7 @@ struct image_v1 {
 
 // Four channels: each the bits of a float where the image gives floats, and otherwise an integer.
 using texel = HIP_vector_type<u32, 4>;
+using color = HIP_vector_type<float, 4>;
 
 __CHIP_DEVICE const image_v1 *image_of(const void *object) {
   return static_cast<const image_v1 *>(object);
@@ -128,7 +129,7 @@ __CHIP_BULKY texel sample_level(const image_v1 *image, int index, sample_point p
     z = sample_axis(image, level, 2, point.z, linear);
   if (!linear)
     return read_texel(image, &level, x.index[0], y.index[0], z.index[0]);
-  float4 sum(0);
+  color sum(0);
 #pragma nounroll
   for (int corner = 0; corner < 1 << point.axes; ++corner) {
     bool i = corner & 1, j = corner & 2, k = corner & 4;
@@ -136,8 +137,8 @@ __CHIP_BULKY texel sample_level(const image_v1 *image, int index, sample_point p
                    (k ? z.weight : 1 - z.weight);
     if (weight != 0)
       sum += weight *
-             bit_cast<float4>(read_texel(image, &level, i ? x.index[1] : x.index[0],
-                                         j ? y.index[1] : y.index[0], k ? z.index[1] : z.index[0]));
+             bit_cast<color>(read_texel(image, &level, i ? x.index[1] : x.index[0],
+                                        j ? y.index[1] : y.index[0], k ? z.index[1] : z.index[0]));
   }
   return bit_cast<texel>(sum);
 }
@@ -147,8 +148,8 @@ __CHIP_DEVICE texel sample_mipmap(const image_v1 *image, sample_point point, flo
   level = fmin(fmax(level, 0.f), image->levels - 1.f);
   if (!image->linear_mipmap_filter || !image->gives_floats() || level == floor(level))
     return sample_level(image, round(level), point);
-  float4 fine = bit_cast<float4>(sample_level(image, level, point)),
-         coarse = bit_cast<float4>(sample_level(image, level + 1, point));
+  color fine = bit_cast<color>(sample_level(image, level, point)),
+        coarse = bit_cast<color>(sample_level(image, level + 1, point));
   return bit_cast<texel>(fine + (coarse - fine) * (level - floor(level)));
 }
 
@@ -158,8 +159,9 @@ __CHIP_DEVICE float level_for(const image_v1 *image, int axes, Step dx, Step dy)
   float along_x = 0, along_y = 0;
   for (int axis = 0; axis < axes; ++axis) {
     float extent = image->normalized_coordinates ? image->level(0).extent[axis] : 1;
-    along_x += dx[axis] * extent * dx[axis] * extent,
-        along_y += dy[axis] * extent * dy[axis] * extent;
+    float step_x = reinterpret_cast<float *>(&dx)[axis] * extent,
+          step_y = reinterpret_cast<float *>(&dy)[axis] * extent;
+    along_x += step_x * step_x, along_y += step_y * step_y;
   }
   return log2(fmax(along_x, along_y)) / 2;
 }
@@ -194,12 +196,12 @@ template <class T> struct texel_reader {
   }
   static __CHIP_DEVICE T read(texel value) { return channel(value.x); }
 };
-template <class T, unsigned Rank> struct texel_reader<HIP_vector_type<T, Rank>> {
-  static __CHIP_DEVICE HIP_vector_type<T, Rank> read(texel value) {
-    HIP_vector_type<T, Rank> result;
+template <class T, unsigned Rank> struct texel_reader<vector<T, Rank>> {
+  static __CHIP_DEVICE vector<T, Rank> read(texel value) {
+    vector<T, Rank> result;
 #pragma unroll
     for (unsigned i = 0; i < Rank; ++i)
-      result[i] = texel_reader<T>::channel(value[i]);
+      (&result.x)[i] = texel_reader<T>::channel(value[i]);
     return result;
   }
 };

@@ -1,0 +1,105 @@
+"""What kernels report to the host: printf output, failed assertions and other faults."""
+
+import struct
+from collections.abc import Iterator, Sequence
+
+from chipstar import log
+from chipstar.abi.enums import hipError_t, hipLimit_t
+from chipstar.runtime.device_printf import Record, in_order_with_host_output, print_record
+from chipstar.runtime.errors import HipError
+from chipstar.runtime.stream import Stream
+from chipstar.spirv.plan import FAULT_RECORD, Fault
+
+# report_buffer of hip/detail/report.h: the words of room, claimed and written; the records lost.
+_COUNTS = struct.Struct("<4I")
+_HEADER_BYTES = FAULT_RECORD.size + _COUNTS.size
+# Far enough below 2^32 that threads which claim in vain cannot wrap the count around.
+_MAX_WORDS = 1 << 28
+_PRINTF_V1, _FAILURE_V1 = 1, 2
+_FAILURE = struct.Struct("<8I")
+
+_CAUSES: dict[int, str] = {
+    Fault.TRAP: "the kernel reached a trap",
+    Fault.ASSERT: "an assertion failed",
+    Fault.ABORT: "the kernel called abort",
+    Fault.STACK_OVERFLOW: "the stack overflowed: raise hipLimitStackSize",
+    Fault.BAD_FUNCTION_POINTER: "the kernel called through a bad function pointer",
+    Fault.NOT_COOPERATIVE: "grid synchronisation needs hipLaunchCooperativeKernel",
+}
+
+
+def _cause(fault: int) -> str:
+    return _CAUSES.get(fault, f"fault {fault}")
+
+
+def _thread(numbers: Sequence[int]) -> str:
+    return f"block {tuple(numbers[:3])}, thread {tuple(numbers[3:])}"
+
+
+def _records(data: bytes) -> Iterator[tuple[int, Record]]:
+    start = 0
+    while start < len(data):
+        words, kind = divmod(int.from_bytes(data[start : start + 4], "little"), 16)
+        if not words:
+            raise EOFError
+        yield kind, Record(data[start + 4 : start + 4 * words])
+        start += 4 * words
+
+
+def _print_failure(record: Record) -> None:
+    fault, line, *place = _FAILURE.unpack(record.take(_FAILURE.size))
+    condition, file, function = (record.text().decode(errors="replace") for _ in range(3))
+    cause = f"Assertion `{condition}' failed." if fault == Fault.ASSERT else _cause(fault)
+    log.say(f"{file}:{line}: {function}: {_thread(place)}: {cause}")
+
+
+def _print_all(data: bytes) -> None:
+    failures = []
+    try:
+        with in_order_with_host_output():
+            for kind, record in _records(data):
+                if kind == _PRINTF_V1:
+                    print_record(record)
+                elif kind == _FAILURE_V1:
+                    failures.append(record)
+                elif log.first_time("newer device output"):
+                    log.error("some device output needs a newer chipstar, and was left out")
+        for record in failures:
+            _print_failure(record)
+    except EOFError:
+        log.error("device output is damaged: a kernel may have written out of bounds")
+
+
+class ReportBuffer:
+    """The buffer that one stream's kernels write to. It is read only while the stream is idle."""
+
+    def __init__(self, stream: Stream) -> None:
+        self._device = stream.device
+        self._words = min(self._device.limits[hipLimit_t.hipLimitPrintfFifoSize] // 4, _MAX_WORDS)
+        self._allocation = self._device.allocate(_HEADER_BYTES + 4 * self._words)
+        self._empty = bytes(FAULT_RECORD.size) + _COUNTS.pack(self._words, 0, 0, 0)
+        self.address = self._allocation.address
+        self._device.write(self.address, self._empty)
+
+    def collect(self) -> None:
+        """Prints what kernels have left, then raises the first fault."""
+        header = self._device.read(self.address, _HEADER_BYTES)
+        if header == self._empty:
+            return
+        fault, *place = FAULT_RECORD.unpack_from(header)
+        _, _, written, lost = _COUNTS.unpack_from(header, FAULT_RECORD.size)
+        data = self._device.read(self.address + _HEADER_BYTES, 4 * min(written, self._words))
+        self._device.write(self.address, self._empty)
+        _print_all(data)
+        if lost:
+            log.error(
+                f"{lost} messages from kernels did not fit in {4 * self._words} bytes:"
+                " raise hipLimitPrintfFifoSize, or synchronise more often"
+            )
+        if fault:
+            asserted = fault == Fault.ASSERT
+            code = hipError_t.hipErrorAssert if asserted else hipError_t.hipErrorLaunchFailure
+            raise HipError(code, f"{_thread(place)}: {_cause(fault)}")
+
+    def release(self) -> None:
+        self._allocation.free()

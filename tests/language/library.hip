@@ -1,0 +1,130 @@
+// Vector types, complex numbers, the standard library, wide integers and managed variables.
+#include "checks.h"
+
+#include <hip/hip_complex.h>
+
+#include <array>
+#include <complex>
+#include <tuple>
+
+#define LAYOUT(name, T)                                                                            \
+  static_assert(sizeof(name##1) == sizeof(T) && alignof(name##2) == 2 * sizeof(T) &&               \
+                sizeof(name##3) == 3 * sizeof(T) && alignof(name##3) == sizeof(T) &&               \
+                alignof(name##4) == 4 * sizeof(T) && std::is_trivial_v<name##4>);                  \
+  CHECK(make_##name##1(opaque(1)).x + make_##name##2(0, 2).y + make_##name##3(0, 0, 3).z +         \
+            make_##name##4(0, 0, 0, 4).w ==                                                        \
+        10);
+
+// Programs often define operators that HIP already has.
+static __device__ double2 operator*(double2 a, double2 b) {
+  return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
+}
+
+DEVICE_CASE(vectors, 1) {
+  LAYOUT(char, char)
+  LAYOUT(uchar, char) LAYOUT(short, short) LAYOUT(ushort, short) LAYOUT(int, int) LAYOUT(uint, int)
+      LAYOUT(long, long) LAYOUT(ulong, long) LAYOUT(longlong, long) LAYOUT(ulonglong, long)
+          LAYOUT(float, float) LAYOUT(double, double) float4 a = {opaque(1.f), 2, 3, 4},
+                                                             zero = {};
+  CHECK(a + a * 2 == float4(3, 6, 9, 12) && 12 / a - 1.f == float4(11, 5, 3, 2) && -a != a &&
+        zero == 0);
+  CHECK(signbit((-zero).x) && (a *= a) == float4(1, 4, 9, 16) && (a -= 1)[2] == 8 && a++.w == 15 &&
+        a.w == 16);
+  int3 n = make_int3(opaque(5), 6, 7);
+  CHECK(n % 4 == int3(1, 2, 3) && (n & 3 | int3(8)) == int3(9, 10, 11) && (n ^ n) == 0 &&
+        ~n == -n - 1);
+  CHECK((n << 2 >> int3(1)) == n * 2 && float3(n) / 2 == float3(2.5, 3, 3.5) && (n <<= 1).z == 14);
+  CHECK(make_uchar2(opaque(200), 1) + make_uchar2(100, 1) == make_uchar2(44, 2));
+  CHECK(make_double2(0, opaque(1.)) * make_double2(0, 1) == make_double2(-1, 0));
+}
+
+#define HIP_COMPLEX(Complex, f, huge)                                                              \
+  {                                                                                                \
+    Complex z = make_##Complex(opaque(3.f), 4), w = make_##Complex(1, opaque(-2.f));               \
+    CHECK(hipCreal##f(z) == 3 && hipCimag##f(hipConj##f(z)) == -4 && hipCabs##f(z) == 5 &&         \
+          hipCsqabs##f(z) == 25);                                                                  \
+    CHECK(hipCadd##f(z, w) == Complex(4, 2) && hipCsub##f(z, w) == Complex(2, 6) &&                \
+          hipCmul##f(z, w) == Complex(11, -2));                                                    \
+    CHECK(hipCfma##f(z, w, z) == Complex(14, 2) &&                                                 \
+          hipCdiv##f(z * huge, w * huge) == Complex(-1, 2));                                       \
+  }
+
+template <class Real> __device__ void check_std_complex(Outcome *outcome, Opaque opaque) {
+  using Complex = std::complex<Real>;
+  Complex z(opaque(Real(3)), 4), w(1, opaque(Real(-2))), endless(opaque(Real(INFINITY)), NAN);
+  auto near = [](Complex a, Complex b) { return std::norm(a - b) < Real(1e-10); };
+  CHECK(z * w == Complex(11, -2) && z / w == Complex(-1, 2) && std::conj(z) + w == Complex(4, -6));
+  CHECK(near(std::abs(z), 5) && near(std::sqrt(z), {2, 1}) && near(std::exp(std::log(z)), z));
+  CHECK(near(std::polar(Real(5), std::arg(z)), z) && near(std::pow(w, 2), {-3, -4}));
+  CHECK(isinf((endless * z).real()) && isinf((endless / z).real()) && z / endless == Complex(0) &&
+        isinf((z / (w - w)).real()));
+}
+
+DEVICE_CASE(complex_numbers, 1) {
+  HIP_COMPLEX(hipFloatComplex, f, 0x1p100f)
+  HIP_COMPLEX(hipDoubleComplex, , 0x1p900)
+  CHECK(hipComplexDoubleToFloat(hipComplexFloatToDouble(make_hipComplex(opaque(1.f), 2)) / 2) ==
+        make_float2(.5, 1));
+  check_std_complex<float>(outcome, opaque);
+  check_std_complex<double>(outcome, opaque);
+}
+
+template <class T> __host__ __device__ auto on_both_sides(T x, int n) {
+  static_assert(std::is_same_v<decltype(std::sqrt(x)), T> && std::is_same_v<decltype(sqrt(x)), T>);
+  static_assert(std::is_same_v<decltype(std::sqrt(n)), double> &&
+                std::is_same_v<decltype(fmax(x, n)), double>);
+  int exponent;
+  return std::sqrt(x) + std::pow(x, n) + std::fmax(x, n) + std::abs(-n) + std::frexp(x, &exponent) +
+         max(x, x) + std::isnan(x);
+}
+
+DEVICE_CASE(standard_library, 1) {
+  CHECK(on_both_sides(opaque(4.f), opaque(2)) == 28.5 && on_both_sides(opaque(4.), 2) == 28.5);
+  std::array<int, 4> values = {opaque(3), 1, 4, 2};
+  int sum = 0;
+  auto add = [&sum](auto value) { sum += value; };
+  for (int value : values)
+    add(value);
+  CHECK(sum == 10 && values[opaque(2)] == 4 && std::max(sum, 3) == 10 &&
+        std::min({sum, 12, 11}) == 10);
+  auto [whole, part] = std::make_tuple(sum, opaque(.5f));
+  CHECK(whole == 10 && part == .5f && std::get<1>(std::make_pair(1, whole)) == 10);
+  CHECK(std::numeric_limits<float>::max() * opaque(2.f) == std::numeric_limits<float>::infinity());
+}
+
+HOST_CASE(shared_code_runs_on_the_host) {
+  REQUIRE(on_both_sides(4.f, 2) == 28.5 && min(size_t(1) << 40, size_t(3) << 39) == size_t(1)
+                                                                                        << 40);
+}
+
+HOST_CASE(wide_integers) {
+  using Wide = unsigned _BitInt(128);
+  using Signed = _BitInt(128);
+  struct Results {
+    unsigned long long words[9][2];
+  };
+  auto compute = [] __host__ __device__(ulonglong4 in, Results &out) {
+    Wide a = Wide(in.x) << 64 | in.y, b = Wide(in.z) << 64 | in.w;
+    const Wide results[] = {a + b,
+                            a - b,
+                            a * b,
+                            a / b,
+                            a % b,
+                            a << in.w % 128,
+                            Wide(Signed(a) >> in.w % 128),
+                            Wide(Signed(a) / Signed(b)),
+                            Wide((a < b) + 2 * (Signed(a) < Signed(b)))};
+    for (int i = 0; i < 9; ++i)
+      out.words[i][0] = results[i], out.words[i][1] = results[i] >> 64;
+  };
+  std::vector<ulonglong4> inputs;
+  for (unsigned long long i = 1, x = 1; i < 300;
+       ++i, x = x * 6364136223846793005 + 1442695040888963407)
+    inputs.push_back({i % 5 ? x : 0, x * x, i % 3 ? ~x >> i % 64 : 0, x >> i % 61 | i});
+  auto got = on_device<Results>(inputs, compute);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    Results wanted;
+    compute(inputs[i], wanted);
+    REQUIRE(memcmp(&wanted, &got[i], sizeof wanted) == 0);
+  }
+}
