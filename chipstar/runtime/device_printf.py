@@ -9,7 +9,8 @@ from contextlib import contextmanager, suppress
 # Ends where hip/detail/report.h ends a conversion: at `%`, or a letter that is not a length.
 _CONVERSION = re.compile(rb"%(?:[^%A-\xff]|[hlLjzt])*+.?", re.DOTALL)
 _VALID = re.compile(
-    rb"(?P<layout>%[-+ #0']*(?:\*|\d*)(?:\.(?:\*|\d*))?)(?P<length>hh|ll|[hlLjzt]?)[diouxXcspaAeEfFgG]"
+    rb"(?P<layout>%[-+ #0']*(?:\*|\d*)(?:\.(?:\*|\d*))?)"
+    rb"(?P<length>hh|ll|[hlLjzt]?)[diouxXcspaAeEfFgG]"
 )
 
 _libc = ctypes.CDLL(None)

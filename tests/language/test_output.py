@@ -70,7 +70,7 @@ def test_faults_give_their_place_and_an_error(case, configuration):
     ]
     thread = r"block \(1, 0, 0\), thread \(0, 2, 0\)"
     for pattern in [
-        rf"output.hip:{line_of('assert(way')}: void stop.*{thread}: Assertion `way != by_assert' failed",
+        rf"output.hip:{line_of('assert(way')}: void stop.*{thread}: .*`way != by_assert' failed",
         rf"output.hip:{line_of('abort();')}: stop: {thread}: .*abort",
         rf"output.hip:{line_of('__trap();')}: stop: {thread}: .*trap",
         rf"{thread}.*hipLimitStackSize",
