@@ -196,10 +196,14 @@ def check_device_flags(flags: int) -> None:
     require(schedule in _SCHEDULES, "the scheduling flags exclude each other")
 
 
+def set_flags(device: Device, flags: int) -> None:
+    check_device_flags(flags)
+    device.flags = flags & constants.hipDeviceScheduleMask
+
+
 def hipSetDeviceFlags(flags: int) -> None:
     """Keeps the scheduling flag, which is a hint: the driver decides how a thread waits."""
-    check_device_flags(flags)
-    state.current_device().flags = flags & constants.hipDeviceScheduleMask
+    set_flags(state.current_device(), flags)
 
 
 def hipGetDeviceFlags() -> int:

@@ -59,6 +59,7 @@ class Device:
         self.cache_config = 0
         self.enabled_peers: set[int] = set()
         self.attachments: dict[Callable[..., Attachment], Attachment] = {}
+        self.after_waits: list[Callable[[], None]] = []
         self.streams: list[Stream] = []  # destroyed ones too, until their work is done
         self._null_stream: Stream | None = None
         # The null stream and blocking streams wait for each other. See Stream._follow_null_rules.
@@ -177,6 +178,8 @@ class Device:
     def after_wait(self) -> None:
         """A synchronisation point: the host gets its memory back, and hears from the kernels."""
         self.coherence.synchronize()
+        for action in self.after_waits:
+            action()
         failures = [stream.after_wait() for stream in list(self.streams)]
         for failure in failures:
             if failure:

@@ -44,15 +44,20 @@ class Allocation:
         # The program may free it; otherwise it holds variables or the runtime's own buffers.
         self.public = False
         self.pool: Any = None
+        self.hints: Any = None  # from hipMemAdvise and hipMemPrefetchAsync
         self.storage: object = None  # keeps "plain" memory alive
 
     @property
     def end(self) -> int:
         return self.address + self.size
 
-    @property
-    def migrates(self) -> bool:
-        return self.block is not None and self.block.migrates
+    def read(self, address: int, size: int) -> bytes:
+        """What the memory holds now, whatever work is pending."""
+        if self.freed:
+            raise invalid_value(f"the allocation at {self.address:#x} has been freed")
+        if self.kind == "device":
+            return self.device.read(address, size)
+        return ctypes.string_at(address, size)
 
     def publish(self) -> None:
         self._index().add(self)

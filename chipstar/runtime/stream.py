@@ -68,6 +68,7 @@ class Stream:
         self.gate = Gate(self.handle or HANDLE_STEP * device.index, self.queue.native)
         self.capture: Capture | None = None
         self.destroyed = False
+        self._exposed = False
         self._attachments: dict[Callable[..., Attachment], Attachment] = {}
         self._worker: HostWorker | None = None
         self._kept: deque[tuple[Marker, object]] = deque()
@@ -99,6 +100,10 @@ class Stream:
             self.queue.flush()
             if not (self.device.coherence.blocks or settings().launch_blocking):
                 self.gate.open()
+
+    def expose_queue(self) -> None:
+        """The program may now enqueue work itself, so waits can no longer be skipped."""
+        self._exposed = True
 
     def set_capture(self, capture: Capture | None) -> None:
         with ordering:
@@ -186,6 +191,7 @@ class Stream:
     def drain(self) -> None:
         """Waits for the stream's own work, and reports nothing."""
         with ordering:
+            self._submitted += self._exposed
             position = self.position
         if position == self._completed:
             return
