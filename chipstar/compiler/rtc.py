@@ -18,6 +18,9 @@ from chipstar.compiler.errors import CompileError, UsageError
 from chipstar.compiler.tools import Tools
 
 _NAME_VARIABLE = "__chip_name_expression_"
+_VARIABLE = re.compile(
+    r"^@(?!__hip_cuid|llvm\.)\S+ = [a-z_ ]*addrspace\(1\) (externally_initialized|global) ", re.M
+)
 _BITCODE_MAGIC = b"BC\xc0\xde"
 # NVRTC's spellings, which programs ported to hiprtc still pass.
 _ALIASES = {
@@ -49,6 +52,8 @@ class Compiled:
     log: str
     lowered_names: dict[str, str]
     signatures: dict[str, signatures.Signature]
+    # Whether the code has variables that the host or a kernel can change.
+    has_state: bool
 
 
 def _saves_temporaries() -> bool:
@@ -165,8 +170,10 @@ def _compile(tools: Tools, request: Request, parsed: arguments.Arguments) -> Com
     if parsed.relocatable:
         code = device.assemble(tools, ir)
     else:
-        code = code_object.pack(device.translate(tools, device.optimise(tools, ir)))
-    return Compiled(code, parsed.relocatable, tools.log(), lowered, declared)
+        ir = device.optimise(tools, ir)
+        code = code_object.pack(device.translate(tools, ir))
+    has_state = bool(_VARIABLE.search(ir))
+    return Compiled(code, parsed.relocatable, tools.log(), lowered, declared, has_state)
 
 
 def link(inputs: Sequence[bytes]) -> bytes:

@@ -11,7 +11,6 @@ from chipstar.hip import dispatch
 from chipstar.python import shapes
 from chipstar.python.conversions import input_converter, output_converter
 from chipstar.python.pointers import CStr, DeviceArray
-from chipstar.runtime.errors import HipError
 
 Wrapper = Callable[..., tuple[Any, ...]]
 
@@ -32,12 +31,8 @@ def _signature(call: Call) -> inspect.Signature:
     )
 
 
-def _unsupported(*arguments: object) -> None:
-    raise HipError(enums.hipError_t.hipErrorNotSupported, "chipstar does not implement this call")
-
-
 def _plain(call: Call) -> Wrapper:
-    implementation = dispatch.implementation(call) or _unsupported
+    implementation = dispatch.implementation(call)
     signature = _signature(call)
     inputs = [(parameter.name, input_converter(parameter)) for parameter in call.inputs]
     outputs = [output_converter(name) for name in shapes.output_types(call)]
@@ -57,6 +52,8 @@ def _plain(call: Call) -> Wrapper:
                 values.append(convert(argument, keep))
             except (TypeError, ValueError, OverflowError) as error:
                 raise type(error)(f"{call.name}: {name}: {error}") from None
+        if implementation is None:
+            return status(dispatch.unsupported(call)), *[None] * len(outputs)
         try:
             result = implementation(*values)
         except Exception as error:

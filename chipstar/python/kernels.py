@@ -1,0 +1,178 @@
+"""Compiles source text, and launches its kernels with checked arguments."""
+
+import os
+import re
+import struct
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from chipstar.abi.library import native
+from chipstar.compiler import rtc
+from chipstar.compiler.demangle import demangle, plain_name
+from chipstar.compiler.errors import UsageError
+from chipstar.hip import modules
+from chipstar.python.arguments import BAD_VALUE, Parameters
+from chipstar.python.arrays import Array
+from chipstar.python.lifetimes import hip_errors, release_unused, release_with
+from chipstar.python.scopes import Device, Stream, current
+from chipstar.runtime import modules as runtime
+from chipstar.runtime import state
+from chipstar.runtime.launch import Launch
+
+Extents = int | Sequence[int]
+
+# What chipstar_repeat reads ahead of the parameters: function, stream, shared bytes, grid, block.
+_REQUEST = struct.Struct("<3Q6I")
+
+
+def _three(extents: Any) -> tuple[Any, ...]:
+    if isinstance(extents, int | np.integer):
+        return extents, 1, 1
+    return (*extents, 1, 1)[: max(len(extents), 3)]
+
+
+class Kernel:
+    """Call it to launch. Get one from `Module.kernel`."""
+
+    def __init__(self, module: "Module", symbol: str) -> None:
+        self.name = plain_name(symbol)
+        self._module = module
+        self._function = module._loaded.function(symbol)
+        signature = module._compiled.signatures[symbol]
+        self._parameters = Parameters(self.name, signature, self._function.info)
+        self._pack = struct.Struct(_REQUEST.format + self._parameters.layout).pack
+
+    def __repr__(self) -> str:
+        return f"<chipstar.Kernel {self.name}({self._parameters})>"
+
+    def __call__(
+        self,
+        grid: Extents,
+        block: Extents,
+        args: Sequence[Any] = (),
+        *,
+        shared_bytes: int = 0,
+        stream: Stream | None = None,
+    ) -> None:
+        """Launches `grid` blocks of `block` threads, in `stream` or else the current stream."""
+        queue = stream.handle if stream else current.stream
+        try:
+            values = list(args)
+            for place, convert in self._parameters.converters:
+                values[place] = convert(values[place])
+            request = self._pack(
+                self._function.handle, queue, shared_bytes, *_three(grid), *_three(block), *values
+            )
+        except (*BAD_VALUE, IndexError):
+            self._parameters.check(args)
+            shape = f"grid {grid!r}, block {block!r}, shared_bytes {shared_bytes!r}"
+            raise ValueError(f"{self.name}: {shape} is not a launch configuration") from None
+        if not native.chipstar_repeat(request):
+            self._launch(request)
+
+    @hip_errors()
+    def _launch(self, request: bytes) -> None:
+        handle, queue, shared, gx, gy, gz, bx, by, bz = _REQUEST.unpack_from(request)
+        stream, parameters = state.stream(queue), request[_REQUEST.size :]
+        launch = Launch(
+            self._function, stream.device, (gx, gy, gz), (bx, by, bz), shared, parameters
+        )
+        launch.repeat_as = handle
+        launch.submit(stream)
+
+
+class Module:
+    """Compiled device code. Get one from `chipstar.compile`."""
+
+    def __init__(self, request: rtc.Request) -> None:
+        self._request = request
+        self._compiled = rtc.compile_source(request)
+        self._instantiations: dict[str, Module] = {}
+        if self._compiled.relocatable:
+            raise UsageError("chipstar.compile cannot link relocatable code: use chipstar.hiprtc")
+
+    @property
+    def log(self) -> str:
+        """The compiler's warnings."""
+        return self._compiled.log
+
+    @cached_property
+    @hip_errors()
+    def _loaded(self) -> runtime.Module:
+        release_unused()
+        loaded = modules.load_module(self._compiled.code)
+        release_with(self, modules.hipModuleUnload, runtime.modules.add(loaded))
+        return loaded
+
+    def _find(self, name: str, symbols: Iterable[str]) -> str | None:
+        wanted = name.replace(" ", "")
+        lowered = self._compiled.lowered_names.get(name, name)
+        found = [s for s in symbols if s == lowered or plain_name(s).replace(" ", "") == wanted]
+        if len(found) > 1:
+            choices = "; ".join(f"{symbol} for {demangle(symbol)}" for symbol in found)
+            raise LookupError(f"{name} is overloaded. Use its symbol: {choices}")
+        return found[0] if found else None
+
+    def kernel(self, name: str) -> Kernel:
+        """The kernel of that C++ name or symbol. A template is instantiated if need be."""
+        if symbol := self._find(name, self._compiled.signatures):
+            return Kernel(self, symbol)
+        if not re.search(r"<.*>", name):
+            known = ", ".join(map(plain_name, self._compiled.signatures)) or "none"
+            raise LookupError(f"the module has no kernel {name}. It has: {known}")
+        if name not in self._instantiations:
+            self._instantiations[name] = self._instantiate(name)
+        return self._instantiations[name].kernel(name)
+
+    def _instantiate(self, name: str) -> "Module":
+        """A second module. It would have variables of its own, which the user does not expect."""
+        module = Module(replace(self._request, name_expressions=(name,)))
+        if module._compiled.has_state:
+            raise LookupError(
+                f"{name} would not share the module's variables: "
+                f"name it in chipstar.compile(..., kernels=[{name!r}])"
+            )
+        if module._compiled.lowered_names[name] not in module._compiled.signatures:
+            raise LookupError(f"{name} is not a kernel")
+        return module
+
+    @hip_errors()
+    def variable(self, name: str, dtype: npt.DTypeLike) -> Array:
+        """A __device__, __constant__ or __managed__ variable, as a flat array of `dtype`."""
+        symbol = self._find(name, self._loaded.info.variables)
+        if symbol is None:
+            raise LookupError(f"the module has no variable {name}")
+        address, size = self._loaded.variable(state.current_device(), symbol)
+        count, spare = divmod(size, np.dtype(dtype).itemsize)
+        if spare:
+            raise TypeError(f"the {size} bytes of {name} are not whole items of {np.dtype(dtype)}")
+        return Array(address, (count,), np.dtype(dtype), Device(), base=self)
+
+
+def compile(
+    source: str | bytes,
+    *,
+    options: Sequence[str] = (),
+    headers: Mapping[str, str] | None = None,
+    kernels: Sequence[str] = (),
+    name: str = "source",
+) -> Module:
+    """Compiles HIP device code, or raises CompileError with the log. No device is opened.
+
+    `options` are hipcc's, `headers` maps include names to their text, `kernels` are templates to
+    instantiate now, and `name` is the file name that diagnostics show.
+    """
+    if isinstance(options, str) or isinstance(kernels, str):
+        raise TypeError("options and kernels must be sequences of strings")
+    included = dict(headers or {})
+    request = rtc.Request(os.fsdecode(source), name, included, tuple(options), tuple(kernels), True)
+    module = Module(request)
+    if module.log:
+        warnings.warn(module.log, stacklevel=2)
+    return module
