@@ -1,6 +1,8 @@
 // The device heap, virtual functions, function pointers and recursion.
 #include "checks.h"
 
+#include <functional>
+
 constexpr size_t heap_bytes = 4 << 20;
 
 HOST_CASE(heap_size_is_set_first) { OK(hipDeviceSetLimit(hipLimitMallocHeapSize, heap_bytes)); }
@@ -102,6 +104,20 @@ HOST_CASE(function_pointers_through_the_host) {
     out = operation(10) + 100 * (operation == twice);
   });
   REQUIRE(got == std::vector<int>{120, 11});
+}
+
+template <int Digit> __global__ void append(int *number) { *number = *number * 10 + Digit; }
+
+HOST_CASE(kernels_in_function_pointers) {
+  Buffer<int> number(1);
+  void (*kernels[])(int *) = {append<1>, &append<2>};
+  std::function<void(void (*)(int *))> launch = [&](void (*kernel)(int *)) {
+    kernel<<<1, 1>>>(number.data);
+  };
+  for (auto kernel : kernels)
+    launch(kernel);
+  launch(append<3>);
+  REQUIRE(number.read()[0] == 123);
 }
 
 static __device__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }

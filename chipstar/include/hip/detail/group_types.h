@@ -112,7 +112,7 @@ public:
   static __CHIP_DEVICE void sync() { __syncthreads(); }
   static __CHIP_DEVICE unsigned size() { return __chip::volume(blockDim); }
   static __CHIP_DEVICE unsigned num_threads() { return size(); }
-  static __CHIP_DEVICE unsigned thread_rank() { return __chip_v1_thread_rank(); }
+  static __CHIP_DEVICE unsigned thread_rank() { return __chip_v1_thread_rank() & 1023; }
   static __CHIP_DEVICE dim3 group_dim() { return blockDim; }
   static __CHIP_DEVICE dim3 dim_threads() { return blockDim; }
   static __CHIP_DEVICE dim3 group_index() { return blockIdx; }

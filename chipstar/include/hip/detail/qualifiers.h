@@ -5,7 +5,17 @@
 
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
+#ifdef __HIP_DEVICE_COMPILE__
+// Here clang gives kernels a calling convention of their own, so host code could not keep one in a
+// plain function pointer. Naming a convention that the target lacks resets the type to the default.
+// clang-format off
+#define __global__ \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wignored-attributes\"") \
+  __attribute__((global, aarch64_vector_pcs)) _Pragma("clang diagnostic pop")
+// clang-format on
+#else
 #define __global__ __attribute__((global))
+#endif
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __managed__ __attribute__((managed))
