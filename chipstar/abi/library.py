@@ -95,6 +95,7 @@ def _declare(library: ctypes.CDLL) -> None:
         ("chipstar_find_symbol", c_int, c_uint64, ctypes.POINTER(SymbolRecord)),
         ("chipstar_next_code", c_uint64, c_uint64),
         ("chipstar_enqueue", c_int, ctypes.POINTER(KernelRecord), c_uint64, c_char_p),
+        ("chipstar_repeat", c_int, c_char_p),
         ("chipstar_lock_kernel", None, ctypes.POINTER(KernelRecord)),
         ("chipstar_unlock_kernel", None, ctypes.POINTER(KernelRecord)),
         ("chipstar_set_gate", None, ctypes.POINTER(GateRecord), c_int),

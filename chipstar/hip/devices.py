@@ -181,12 +181,11 @@ def hipDeviceGetLimit(limit: int) -> int:
 
 
 def hipDeviceSetLimit(limit: int, value: int) -> None:
-    """Sets one of those sizes. The heap and printf sizes must be set before kernels use them."""
+    """Waits for the device, and sets one of those sizes. The heap must hold no allocations."""
     device, name = state.current_device(), _limit(limit)
     most = _MAX_STACK_BYTES if name == hipLimit_t.hipLimitStackSize else device.free_bytes()
     require(value <= most, f"{name.name} is at most {most} bytes")
-    device.limits[name] = value
-    device.forget_launches()
+    device.set_limit(name, value)
 
 
 def check_device_flags(flags: int) -> None:

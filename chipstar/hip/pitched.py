@@ -12,7 +12,7 @@ from chipstar.abi.structs import (
     hipPos,
 )
 from chipstar.hip.copies import pattern
-from chipstar.runtime import state
+from chipstar.runtime import arrays, state
 from chipstar.runtime.errors import HipError, invalid_value, require
 from chipstar.runtime.transfers import Copy, Fill, Region, copy, submit_copy, submit_fill
 from chipstar.spirv.target import Dim3
@@ -46,13 +46,7 @@ def _linear_region(address: int, pitch: int, rows: int, start: Dim3, extent: Dim
     return Region(address + x + pitch * (y + rows * z), pitch, pitch * rows)
 
 
-def _array(handle: int) -> Any:
-    from chipstar.runtime import arrays
-
-    return arrays.find(handle)
-
-
-def _array_region(array: Any, start: Dim3, extent: Dim3) -> Region:
+def _array_region(array: arrays.Array, start: Dim3, extent: Dim3) -> Region:
     width, height, depth = array.extent
     bounds = (width * array.element_bytes, height, depth)
     inside = all(a + b <= c for a, b, c in zip(start, extent, bounds, strict=True))
@@ -75,13 +69,13 @@ def copy_3d(given: hipMemcpy3DParms | None) -> Copy:
     """With an array on either side, widths and that side's x count elements."""
     if given is None:
         raise invalid_value("the parameters are null")
-    sides: list[tuple[Any, hipPitchedPtr, hipPos]] = []
+    sides: list[tuple[arrays.Array | None, hipPitchedPtr, hipPos]] = []
     for handle, pointer, position in (
         (given.dstArray, given.dstPtr, given.dstPos),
         (given.srcArray, given.srcPtr, given.srcPos),
     ):
         require(bool(handle) != bool(pointer.ptr), "each side needs an array or else a pointer")
-        sides.append((_array(handle) if handle else None, pointer, position))
+        sides.append((arrays.find(handle) if handle else None, pointer, position))
     elements = {array.element_bytes for array, _, _ in sides if array} or {1}
     require(len(elements) == 1, "the arrays' elements differ in size")
     element = elements.pop()
@@ -104,7 +98,7 @@ def _driver_side(given: Any, side: str, extent: Dim3) -> tuple[Region, bool | No
     start, kind = (field("XInBytes"), field("Y"), field("Z")), field("MemoryType")
     if kind == hipMemoryType.hipMemoryTypeArray:
         require(field("Array"), "the array is null")
-        return _array_region(_array(field("Array")), start, extent), True
+        return _array_region(arrays.find(field("Array")), start, extent), True
     on_device = {
         hipMemoryType.hipMemoryTypeHost.value: False,
         hipMemoryType.hipMemoryTypeDevice.value: True,

@@ -11,6 +11,7 @@ from chipstar.backends.capabilities import strategy_for, target_for
 from chipstar.backends.interface import Marker, Memory, Place, Queue
 from chipstar.runtime import memory
 from chipstar.runtime.coherence import Coherence
+from chipstar.runtime.errors import require
 from chipstar.runtime.memory import Allocation
 from chipstar.runtime.stream import Stream
 from chipstar.runtime.threads import ordering
@@ -19,6 +20,7 @@ from chipstar.spirv.target import DEFAULT_STACK_BYTES, MAX_BLOCK_THREADS
 
 MAX_GRID = (2**31 - 1, 65535, 65535)
 _MAX_SHARED_BYTES = 64 << 10
+_SMALL_ALLOCATION = 2**32 - 1
 _DEFAULT_LIMITS = {
     hipLimit_t.hipLimitStackSize: DEFAULT_STACK_BYTES,
     hipLimit_t.hipLimitPrintfFifoSize: 32 << 20,
@@ -51,6 +53,7 @@ class Device:
         self._coherence: Coherence | None = None
         self._service_queue: Queue | None = None
         self._used_bytes = 0
+        self.largest_allocation = _SMALL_ALLOCATION
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -110,6 +113,21 @@ class Device:
                     self.attachments[kind] = kind(self)
         return cast(A, self.attachments[kind])
 
+    def set_limit(self, limit: hipLimit_t, value: int) -> None:
+        """Waits for the device, and drops the buffers that the old value sized."""
+        from chipstar.runtime.device_heap import Heap
+        from chipstar.runtime.device_output import ReportBuffer
+
+        self.forget_launches()
+        self.synchronize()
+        if limit == hipLimit_t.hipLimitMallocHeapSize and Heap in self.attachments:
+            require(not self.attachment(Heap).in_use(), "kernels hold memory of the current heap")
+            self.attachments.pop(Heap).release()
+        if limit == hipLimit_t.hipLimitPrintfFifoSize:
+            for stream in list(self.streams):
+                stream.detach(ReportBuffer)
+        self.limits[limit] = value
+
     def free_bytes(self) -> int:
         return max(0, self.capabilities.memory_bytes - self._used_bytes)
 
@@ -119,6 +137,13 @@ class Device:
     def count_bytes(self, change: int) -> None:
         with ordering:
             self._used_bytes += change
+
+    def note_size(self, size: int) -> None:
+        """Kernels are built for allocations below a power of two, and rebuilt for larger ones."""
+        if size > self.largest_allocation:
+            for device in self.neighbours:
+                device.largest_allocation = 2 ** size.bit_length() - 1
+                device.forget_launches()
 
     def allocate(self, size: int) -> Allocation:
         return memory.allocate(self, "device", size)

@@ -60,6 +60,7 @@ class Allocation:
         return ctypes.string_at(address, size)
 
     def publish(self) -> None:
+        self.device.note_size(self.size)
         self._index().add(self)
 
     def withdraw(self) -> None:

@@ -181,6 +181,7 @@ class Function:
             block,
             pointers_as_values=pointers_as_values,
             stack_bytes=device.limits[hipLimit_t.hipLimitStackSize],
+            largest_allocation=device.largest_allocation,
         )
         return self.module.on(device).kernel(self.info, variant)
 

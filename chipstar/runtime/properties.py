@@ -6,6 +6,7 @@ from functools import cache
 from chipstar.abi.enums import hipDeviceAttribute_t
 from chipstar.abi.structs import hipDeviceProp_t
 from chipstar.runtime.allocations import reaches_registered
+from chipstar.runtime.arrays import MAX_LAYERS, MAX_LINEAR, MAX_SIDE, MAX_SIDE_3D
 from chipstar.runtime.device import MAX_GRID, Device
 from chipstar.runtime.errors import invalid_value
 from chipstar.runtime.memory import ALIGNMENT
@@ -13,14 +14,14 @@ from chipstar.runtime.occupancy import compute_unit
 from chipstar.spirv.target import WARP_SIZE
 
 _INT_MAX = 2**31 - 1
-# Textures are plain memory that the device library samples, so these limits are conventional.
-_SIDE, _SIDE_3D, _LAYERS, _LINEAR = 65536, 16384, 2048, 1 << 28
 _IMAGE_LIMITS = {
-    "1D": _SIDE,
-    "2D": (_SIDE, _SIDE),
-    "3D": (_SIDE_3D, _SIDE_3D, _SIDE_3D),
-    "1DLayered": (_SIDE, _LAYERS),
-    "2DLayered": (_SIDE, _SIDE, _LAYERS),
+    "1D": MAX_SIDE,
+    "2D": (MAX_SIDE, MAX_SIDE),
+    "3D": (MAX_SIDE_3D, MAX_SIDE_3D, MAX_SIDE_3D),
+    "Cubemap": MAX_SIDE,
+    "CubemapLayered": (MAX_SIDE, MAX_LAYERS),
+    "1DLayered": (MAX_SIDE, MAX_LAYERS),
+    "2DLayered": (MAX_SIDE, MAX_SIDE, MAX_LAYERS),
 }
 
 # Attributes whose field has another name, and the element of the field if it is an array.
@@ -88,9 +89,12 @@ def properties(device: Device) -> hipDeviceProp_t:
         textureAlignment=ALIGNMENT,
         texturePitchAlignment=ALIGNMENT,
         surfaceAlignment=ALIGNMENT,
-        maxTexture1DLinear=_LINEAR,
-        maxTexture2DLinear=(_SIDE, _SIDE, _INT_MAX // ALIGNMENT * ALIGNMENT),
-        maxTexture2DGather=(_SIDE, _SIDE),
+        maxTexture1DLinear=MAX_LINEAR,
+        maxTexture2DLinear=(MAX_SIDE, MAX_SIDE, _INT_MAX // ALIGNMENT * ALIGNMENT),
+        maxTexture2DGather=(MAX_SIDE, MAX_SIDE),
+        maxTexture1DMipmap=MAX_SIDE,
+        maxTexture2DMipmap=(MAX_SIDE, MAX_SIDE),
+        maxTexture3DAlt=_IMAGE_LIMITS["3D"],
         deviceOverlap=1,
         concurrentKernels=1,
         asyncEngineCount=1,

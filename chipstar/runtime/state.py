@@ -5,12 +5,13 @@ import gc
 import os
 import threading
 
+from chipstar import log
 from chipstar.abi.constants import hipStreamLegacy, hipStreamPerThread
 from chipstar.abi.enums import hipError_t
 from chipstar.runtime.device import Device
 from chipstar.runtime.errors import HipError, as_hip_error
 from chipstar.runtime.stream import Stream, streams
-from chipstar.runtime.threads import thread
+from chipstar.runtime.threads import thread, wait
 from chipstar.settings import settings
 
 _devices: list[Device] = []
@@ -49,13 +50,16 @@ def _start() -> None:
 
 def _finish(process: int) -> None:
     """Pending work must not outlive the Python objects that it uses."""
-    from chipstar.runtime import threads
-
     if process == os.getpid():
         for device in _devices:
             for stream in list(device.streams):
                 if not stream.known_idle():
-                    threads.wait(stream.tail())
+                    wait(stream.tail())
+            try:
+                if device.streams:
+                    device.after_wait()
+            except HipError as error:
+                log.error(str(error))
 
 
 def started_devices() -> list[Device]:

@@ -188,6 +188,12 @@ class Stream:
                 self._attachments[kind] = kind(self)
             return cast(A, self._attachments[kind])
 
+    def detach(self, kind: Callable[["Stream"], Attachment]) -> None:
+        """The stream must be idle, and repeat no launch that uses the attachment."""
+        with ordering:
+            if attachment := self._attachments.pop(kind, None):
+                attachment.release()
+
     def drain(self) -> None:
         """Waits for the stream's own work, and reports nothing."""
         with ordering:

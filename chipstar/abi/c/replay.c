@@ -48,6 +48,13 @@ struct launch {
   char* arguments;
 };
 
+struct request {
+  const void* function;
+  hipStream_t stream;
+  uint64_t shared;
+  dim3 grid, block;
+};
+
 struct gate {
   uint64_t key; /* the stream's handle; for a null stream, HANDLE_STEP * device */
   void* queue;
@@ -137,27 +144,30 @@ EXPORT size_t chipstar_remember(struct gate* gate, struct launch* launch) {
   return place;
 }
 
-static int repeat(struct gate* gate, const void* function, dim3 grid, dim3 block, void** values,
-                  size_t shared) {
-  struct launch* launch = gate->launches[place_of(gate, function, block)];
-  if (!matches(launch, function, block) || shared > launch->max_shared) return 0;
+/* Takes the parameters from `packed`, where they lie at their offsets, or else from `values`. */
+static int repeat(struct gate* gate, const struct request* request, void** values,
+                  const char* packed) {
+  dim3 grid = request->grid, block = request->block;
+  struct launch* launch = gate->launches[place_of(gate, request->function, block)];
+  if (!matches(launch, request->function, block) || request->shared > launch->max_shared) return 0;
   dim3 limit = launch->max_grid;
   if (grid.x - 1 >= limit.x || grid.y - 1 >= limit.y || grid.z - 1 >= limit.z) return 0;
   for (size_t i = 0; i < launch->parameter_count; ++i) {
-    if (!values || !values[i]) return 0;
     struct field parameter = launch->parameters[i];
-    memcpy(launch->arguments + parameter.offset, values[i], parameter.size);
+    const void* value = packed ? packed + parameter.offset : values ? values[i] : NULL;
+    if (!value) return 0;
+    memcpy(launch->arguments + parameter.offset, value, parameter.size);
   }
-  struct header header = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared};
+  struct header header = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, request->shared};
   memcpy(launch->arguments + launch->kernel->header_offset, &header, sizeof header);
   if (chipstar_enqueue(launch->kernel, gate->queue, launch->arguments)) return 0;
   ++gate->replayed;
   return 1;
 }
 
-int replay_launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
-                  hipStream_t stream) {
+static int through_gate(const struct request* request, void** values, const char* packed) {
   const struct thread* thread = &this_thread;
+  hipStream_t stream = request->stream;
   uint64_t key = (uint64_t)stream;
   if (stream == hipStreamPerThread || (!stream && thread->per_thread_default)) {
     if (!(key = thread->own_stream)) return 0;
@@ -169,9 +179,21 @@ int replay_launch(const void* function, dim3 grid, dim3 block, void** arguments,
   size_t place = key / HANDLE_STEP % GATES;
   pthread_mutex_lock(&open_gates[place].lock);
   struct gate* gate = open_gates[place].gate;
-  int done = gate && gate->key == key && repeat(gate, function, grid, block, arguments, shared);
+  int done = gate && gate->key == key && repeat(gate, request, values, packed);
   pthread_mutex_unlock(&open_gates[place].lock);
   return done;
+}
+
+int replay_launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
+                  hipStream_t stream) {
+  return through_gate(&(struct request){function, stream, shared, grid, block}, arguments, NULL);
+}
+
+/* replay_launch for Python: one buffer holds a request, then the packed parameters. */
+EXPORT int chipstar_repeat(const char* packed) {
+  struct request request;
+  memcpy(&request, packed, sizeof request);
+  return through_gate(&request, NULL, packed + sizeof request);
 }
 
 /* A forked child has the gates but not the driver's threads. */
