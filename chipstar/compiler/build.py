@@ -43,7 +43,8 @@ def build(tools: Tools, arguments: Arguments) -> None:
 
 def _build_and_link(tools: Tools, arguments: Arguments) -> None:
     output = arguments.output or "a.out"
-    items, inputs = [], list(arguments.link_inputs)
+    items: list[str] = []
+    inputs = list(arguments.link_inputs)
     for item in arguments.link_items:
         if isinstance(item, Source):
             inputs.append(str(tools.scratch / f"{Path(item.path).stem}-{len(items)}.o"))

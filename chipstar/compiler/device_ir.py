@@ -74,7 +74,8 @@ def _spell_out_annotations(ir: str) -> str:
     The rest of LLVM's bookkeeping variables would become device data, and are dropped.
     """
     metadata = dict(_METADATA.findall(ir))
-    entries, lines = [], []
+    entries: list[str] = []
+    lines = []
     for subject, string, values in _ANNOTATION.findall(metadata.get(_TABLE, "")):
         name = re.search(r'c"([ -\[\]-~]*)\\00"', metadata.get(string, ""))
         if not name or not subject.startswith("ptr @"):  # only functions

@@ -68,7 +68,7 @@ def _answer_query(words: Sequence[str]) -> None:
         found = f"Found HIP installation: {rocm_layout.root()}, version {hipconfig.hip_version()}"
         print(found, file=sys.stderr, flush=True)
     clang = toolchain.tool(toolchain.CLANG)
-    os.execv(clang, [clang, *words])
+    os.execv(clang, [str(clang), *words])
 
 
 def run(name: str, command_line: Callable[[], list[str]]) -> int:

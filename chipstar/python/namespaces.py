@@ -59,7 +59,7 @@ def _hip() -> Makers:
 def _with_legacy_names(name: str) -> Any:
     members = {new: int(member) for new, member in getattr(enums, name).__members__.items()}
     legacy = {old: members[new] for old, new in shapes.legacy_rtc_names()[name].items()}
-    return IntEnum(name, members | legacy)  # type: ignore[misc]
+    return IntEnum(name, members | legacy)
 
 
 def _link_create_with_keywords(**options: object) -> tuple[Any, ...]:

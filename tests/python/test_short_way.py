@@ -102,7 +102,7 @@ def test_wrong_arguments_name_the_parameter(module):
 
 
 def test_finding_kernels_and_variables(module):
-    with pytest.raises(LookupError, match="It has: .*mixed"):
+    with pytest.raises(LookupError, match=r"It has: .*mixed"):
         module.kernel("absent")
     with pytest.raises(LookupError, match=r"_Z4twinf for twin\(float\)"):
         module.kernel("twin")
