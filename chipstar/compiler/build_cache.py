@@ -15,6 +15,7 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +45,7 @@ def _compiler_identity() -> list[object]:
 def _search_directories(flags: Sequence[str]) -> list[str]:
     directories = [
         option[1] or following
-        for flag, following in zip(flags, [*flags[1:], ""], strict=False)
+        for flag, following in pairwise([*flags, ""])
         if (option := _SEARCH_OPTION.fullmatch(flag))
     ]
     for variable in _SEARCH_VARIABLES:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from chipstar import paths
@@ -13,8 +14,7 @@ from chipstar.compiler.tools import Argument, Tools
 
 def _values(items: Sequence[str], option: str) -> list[str]:
     """The values of "-Lx" and of "-L", "x"."""
-    following = [*items[1:], ""]
-    pairs = zip(items, following, strict=True)
+    pairs = pairwise([*items, ""])
     return [item[2:] or after for item, after in pairs if item.startswith(option)]
 
 

@@ -121,8 +121,9 @@ def wrap(call: Call) -> Wrapper:
         wrapper = lambda *arguments, **keywords: plain(*arguments, **keywords)[1:]  # noqa: E731
     else:
         wrapper = plain
+    implementation = dispatch.implementation(call)
     wrapper.__name__ = wrapper.__qualname__ = call.name
     wrapper.__doc__ = shapes.docstring(
-        call, getattr(dispatch.implementation(call), "__doc__", None)
+        call, implementation and inspect.getdoc(implementation)
     )
     return wrapper

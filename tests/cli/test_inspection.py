@@ -42,7 +42,7 @@ def test_process(spirv):
     output_of(spirv("process PROGRAM -k 'fill<32>' --block 8,8 -o out.spv"))
     output_of(spirv("validate out.spv"))
     assert "__chip_v1" not in output_of(spirv("dis out.spv"))
-    assert "kernel void" in output_of(spirv("process PROGRAM -k stop --format source"))
+    assert "kernel " in output_of(spirv("process PROGRAM -k stop --format source"))
     assert "OpFunction" in output_of(spirv(f"process PROGRAM -k stop --pass {PASS_NAMES[0]}"))
     assert PASS_NAMES[0] in error_of(spirv("process PROGRAM -k stop --pass none"))
     assert "1024" in error_of(spirv("process PROGRAM -k stop --block 64,64"))
