@@ -33,4 +33,4 @@ for _ in range(LIMIT):
     x, y = np.where(inside, [x * x - y * y + points.real, 2 * x * y + points.imag], [x, y])
 wrong = np.count_nonzero(picture != expected)
 print(f"{points.size} points: {wrong} wrong")
-sys.exit(wrong != 0)
+sys.exit(1 if wrong else 0)

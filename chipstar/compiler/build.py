@@ -109,7 +109,7 @@ def _unit_flags(arguments: Arguments, path: str, output: str) -> list[str]:
         return []
     identity = "\0".join([os.path.abspath(path), os.path.basename(output), *arguments.host_flags])
     unit = hashlib.sha256(os.fsencode(identity)).hexdigest()[:16]
-    return ["-Xclang", "-fgpu-rdc", "-Xclang", f"-cuid={unit}"]
+    return ["-Xclang", "-fgpu-rdc", f"-cuid={unit}", "-Xclang", f"-cuid={unit}"]
 
 
 def _device_flags(arguments: Arguments) -> list[str]:

@@ -38,6 +38,10 @@ def repair(ir: str) -> str:
     # Clang casts function pointers to data pointers with a bitcast that its own parser rejects.
     ir = _POINTER_BITCAST.sub(r"= addrspacecast \1", ir)
     ir = re.sub(r"\bbitcast \(ptr ", "addrspacecast (ptr ", ir)
+    # With -fgpu-rdc it renames a static variable that the host uses, but not in earlier code.
+    for renamed, old in re.findall(r"^(@([\w$]+)\.static\.\w+) = ", ir, re.M):
+        ir = re.sub(rf"(?m)^@{re.escape(old)} = external .*\n", "", ir)
+        ir = re.sub(rf"@{re.escape(old)}(?![\w.$])", renamed, ir)
     return _EMPTY_ASSEMBLY.sub("", ir)
 
 

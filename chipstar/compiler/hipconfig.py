@@ -26,7 +26,7 @@ _QUESTIONS: dict[tuple[str, str], tuple[str, Callable[[], object]]] = {
     ("-r", "--runtime"): ("the runtime", lambda: "rocclr"),
     ("-C", "--cpp_config"): (
         "flags for a host compiler",
-        lambda: f"-D__HIP_PLATFORM_AMD__= -I{paths.include_dir()}",
+        lambda: f"-D__HIP_PLATFORM_AMD__ -I{paths.include_dir()}",
     ),
 }
 

@@ -123,7 +123,5 @@ def wrap(call: Call) -> Wrapper:
         wrapper = plain
     implementation = dispatch.implementation(call)
     wrapper.__name__ = wrapper.__qualname__ = call.name
-    wrapper.__doc__ = shapes.docstring(
-        call, implementation and inspect.getdoc(implementation)
-    )
+    wrapper.__doc__ = shapes.docstring(call, implementation and inspect.getdoc(implementation))
     return wrapper

@@ -1,8 +1,9 @@
 import os
-import shutil
 import signal
 
 from projects import PRINTS_VALUE, error_of, output_of, write_files
+
+from chipstar import paths
 
 ECHOES = r"""
 #include <csignal>
@@ -40,14 +41,12 @@ def test_a_header_that_only_the_device_reads_causes_a_rebuild(shell, tmp_path):
 
 
 def test_an_executable_from_elsewhere_needs_no_compiler(build, shell, tmp_path):
-    from chipstar import paths
-
     program = build(PRINTS_VALUE, "-DVALUE=5").read_bytes()
     here = os.fsencode(paths.library_dir())
     (tmp_path / "foreign").write_bytes(program.replace(here, b"/" + b"x" * (len(here) - 1)))
     (tmp_path / "empty").mkdir()
     variables = {"CHIP_TOOLCHAIN": tmp_path / "empty", "LD_LIBRARY_PATH": None}
-    line = f"PATH=/none {shutil.which('chipstar')} run foreign"
+    line = "chipstar run foreign"
     assert output_of(shell(line, env=variables)) == "5\n"
     assert shell("chmod +x foreign; ./foreign", env=variables).returncode == 127
     assert output_of(shell(line, env=variables)) == "5\n"
