@@ -89,8 +89,8 @@ static float unit(float x) { return x > 0 ? fminf(x, 1) : 0; }
 static long double exact_sum(long double a, long double b) {
   if (fabsl(a) < fabsl(b))
     std::swap(a, b);
-  return b != 0 && std::isfinite(a) ? a + copysignl(fmaxl(fabsl(b), fabsl(a) * 0x1p-40L), b)
-                                    : a + b;
+  return b != 0 && std::isfinite(a + b) ? a + copysignl(fmaxl(fabsl(b), fabsl(a) * 0x1p-40L), b)
+                                        : a + b;
 }
 
 template <class T, class Pair, class Note>
@@ -185,8 +185,9 @@ HOST_CASE(bfloat16_arithmetic) { compare_format<__hip_bfloat16, __hip_bfloat162>
   CHECK(sums[0] == Pair(32, 64) && sums[1] == Pair(8, 24));                                        \
   T x = opaque(.3f) * (threadIdx.x + 1);                                                           \
   MATH(ceil)                                                                                       \
-  MATH(floor) MATH(trunc) MATH(rint) MATH(sqrt) MATH(rsqrt) MATH(exp) MATH(exp2) MATH(exp10)       \
-      MATH(log) MATH(log2) MATH(log10) MATH(sin) MATH(cos) MATH(tanh)                              \
+  MATH(floor)                                                                                      \
+  MATH(trunc) MATH(rint) MATH(sqrt) MATH(rsqrt) MATH(exp) MATH(exp2) MATH(exp10) MATH(log)         \
+      MATH(log2) MATH(log10) MATH(sin) MATH(cos) MATH(tanh)                                        \
           CHECK(hrcp(x) == T(1) / x && h2rcp(q).y == .25f);
 #define MATH(name)                                                                                 \
   CHECK(h##name(x) == decltype(x)(name##f(x)) && h2##name(decltype(p)(1, x)).y == h##name(x));

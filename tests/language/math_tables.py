@@ -6,6 +6,7 @@ error under a quarter of an ULP in every row of its table.
 
 import textwrap
 from functools import partial
+from itertools import pairwise
 
 import mpmath as mp
 import numpy as np
@@ -99,10 +100,10 @@ def hankel_p_and_q(order, u):
 
 def bessel_tables():
     functions = [partial(kind, order) for kind in (mp.besselj, mp.bessely) for order in (0, 1)]
-    zeros = [[zero_in_octave(function, e) for e in range(-1, 3)] for function in functions]
+    zeros = [[zero_in_octave(function, e) for e in range(-2, 3)] for function in functions]
 
-    def without_zero(function, zero, exponent):
-        return on_octave(lambda x: function(x) / (x - zero), exponent)
+    def without_zeros(function, near, exponent):
+        return on_octave(lambda x: function(x) / mp.fprod(x - z for z in near if z), exponent)
 
     def large(part):
         return [on_unit_interval(lambda u, n=n: hankel_p_and_q(n, u)[part]) for n in (0, 1)]
@@ -112,7 +113,7 @@ def bessel_tables():
         + [of_square(partial(regular_part_of_y, n), 0.5) for n in (0, 1)],
         "zeros": [[[float(z), float(z - float(z))] for z in row] for row in zeros],
         "middle": [
-            [without_zero(function, zero, e) for e, zero in enumerate(row, -1)]
+            [without_zeros(function, near, e) for e, near in enumerate(pairwise(row), -1)]
             for function, row in zip(functions, zeros, strict=True)
         ],
         "large_p": large(0),

@@ -16,11 +16,6 @@ template <rounding Mode, class Real> __CHIP_DEVICE Real correct(Real nearest, Re
   return bit_cast<Real>(bits_of(nearest) + (away && exact_is_larger) - (!away && exact_is_smaller));
 }
 
-// What rounding took from sum = a + b.
-template <class Real> __CHIP_DEVICE Real sum_error(Real a, Real b, Real sum) {
-  return fabs(a) >= fabs(b) ? b - (sum - a) : a - (sum - b);
-}
-
 template <rounding Mode, class Real> __CHIP_DEVICE Real rounded_add(Real a, Real b) {
   Real sum = a + b;
   if (Mode == rn || !is_finite(a) || !is_finite(b))

@@ -116,6 +116,11 @@ template <class Real> __CHIP_DEVICE Real reciprocal_cube_root(Real x) {
   return fma(estimate, excess * Real(-1. / 3), estimate);
 }
 
+// What rounding took from sum = a + b.
+template <class Real> __CHIP_DEVICE Real sum_error(Real a, Real b, Real sum) {
+  return fabs(a) >= fabs(b) ? b - (sum - a) : a - (sum - b);
+}
+
 // The length of a vector or its reciprocal, scaled so that no square overflows or underflows.
 template <bool Reciprocal, class Real> __CHIP_DEVICE Real length(int count, const Real *values) {
   Real largest = 0;
@@ -126,10 +131,18 @@ template <bool Reciprocal, class Real> __CHIP_DEVICE Real length(int count, cons
   constexpr int limit = format<Real>::bias - 1;
   int exponent = split(largest).exponent;
   exponent = exponent > limit ? limit : exponent < -limit ? -limit : exponent;
-  Real down = power_of_two<Real>(-exponent), sum = 0;
-  for (int i = 0; i < count; ++i)
-    sum = fma(values[i] * down, values[i] * down, sum);
-  return Reciprocal ? rsqrt(sum) * down : sqrt(sum) * power_of_two<Real>(exponent);
+  Real down = power_of_two<Real>(-exponent), sum = 0, lost = 0;
+  for (int i = 0; i < count; ++i) {
+    Real value = values[i] * down, square = value * value, next = sum + square;
+    lost += sum_error(sum, square, next) + fma(value, value, -square);
+    sum = next;
+  }
+  if (!Reciprocal)
+    return sqrt(sum + lost) * power_of_two<Real>(exponent);
+  Real estimate = rsqrt(sum), root = sum * estimate;
+  Real residual =
+      fma(-root, estimate, Real(1)) - (fma(sum, estimate, -root) + lost * estimate) * estimate;
+  return (sum == 0 ? estimate : fma(estimate / 2, residual, estimate)) * down;
 }
 
 template <bool Reciprocal, class Real, class... Rest>

@@ -84,9 +84,12 @@ template <class Real> __CHIP_DEVICE Real bessel_i(int order, Real x) {
 __CHIP_DEVICE double oscillating_bessel(int function, double x) {
   using T = bessel_tables<double>;
   if (x < 8) {
-    // An octave's zero is factored out, to keep the relative error small beside it.
-    const double *zero = T::zeros[function][ilogb(x) + 1];
-    return by_octave(T::middle[function], -1, x) * (x - zero[0] - zero[1]);
+    // The zeros of this octave and the one below are factored out, for a small error beside them.
+    double value = by_octave(T::middle[function], -1, x);
+    for (int octave = ilogb(x) + 1; octave <= ilogb(x) + 2; ++octave)
+      if (const double *zero = T::zeros[function][octave]; zero[0] != 0)
+        value *= x - zero[0] - zero[1];
+    return value;
   }
   int order = function % 2;
   double u = 64 / (x * x), p = polynomial(T::large_p[order], u),
