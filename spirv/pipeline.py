@@ -20,6 +20,7 @@ from chipstar.spirv.passes import (
     machine_operations,
     parameters,
     recursion,
+    reducible_loops,
     strip,
     survey,
     thread_mapping,
@@ -49,6 +50,7 @@ _PASSES: dict[str, Callable[[Compilation], None]] = {
     "survey": survey.run,
     "thread-mapping": thread_mapping.run,
     "wide-accesses": wide_accesses.run,
+    "reducible-loops": reducible_loops.run,
     "machine-operations": machine_operations.run,
     "bind-arguments": bind_arguments.run,
     "address-spaces": address_spaces.run,
@@ -98,7 +100,7 @@ class _Run:
 
 def _plan(compilation: Compilation, entry_point: str) -> LaunchPlan:
     target = compilation.target
-    options = [f"-cl-std={target.language}"] if target.program_format == "source" else []
+    options = [f"-cl-std={target.language}", "-w"] if target.program_format == "source" else []
     if target.correctly_rounded_divide:
         options.append("-cl-fp32-correctly-rounded-divide-sqrt")
     return LaunchPlan(

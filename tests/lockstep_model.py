@@ -98,7 +98,9 @@ class Shuffle(Assign):
         values, operands = state.evaluate(self.value), state.evaluate(self.operand) & 31
 
         def shuffle(part, lanes):
-            sources = [self.source_lane(n, int(operand)) for n, operand in enumerate(operands[part])]
+            sources = [
+                self.source_lane(n, int(operand)) for n, operand in enumerate(operands[part])
+            ]
             return [values[part][n] if n < len(lanes) and lanes[n] else 0 for n in sources]
 
         state.mix(self.target, state.per_warp(active, shuffle), active)
@@ -184,7 +186,9 @@ class Loop:
 
     def source(self):
         i = self.counter
-        return f"for (unsigned {i} = 0, end = {self.trips}; {i} < end; {i}++) {print_all(self.body)}"
+        return (
+            f"for (unsigned {i} = 0, end = {self.trips}; {i} < end; {i}++) {print_all(self.body)}"
+        )
 
     def run(self, state, active):
         trips = state.evaluate(self.trips)

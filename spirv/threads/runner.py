@@ -1,5 +1,6 @@
 """Running a region for many threads: in vectors where that pays, or else one by one."""
 
+from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import inline
 from chipstar.spirv.ir.types import I16, I32
@@ -47,7 +48,10 @@ class Runner:
         return tables
 
     def _vector_form(self, region: Region) -> Function | None:
-        if self.vectoriser is None:
+        # Scheduled lanes are often apart, so only a loop repays the time to build both forms.
+        if self.vectoriser is None or (
+            region.cut.scheduled and not cfg.loop_nest(region.function).loops
+        ):
             return None
         consecutive = Shape.consecutive(self.lanes)
         return self.vectoriser.vectorise(region.function, [consecutive, consecutive])
