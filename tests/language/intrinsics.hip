@@ -64,6 +64,13 @@ DEVICE_CASE(casts_and_classes, 1) {
   CHECK(min(opaque(1ull << 40), 1ull << 41) == 1ull << 40 && max(opaque(-1), 2) == 2);
 }
 
+static __device__ float or_one(float x) { return fabsf(x) > 0 ? x : 1; }
+
+DEVICE_CASE(a_nonzero_magnitude_says_nothing_of_the_sign, 1) {
+  double x = opaque(-2.);
+  CHECK(or_one(opaque(-2.f)) < 0 && (std::abs(x) <= 0 ? 1 : x) < 0);
+}
+
 DEVICE_CASE(fast_functions, 64) {
   float x = opaque(.05f * (threadIdx.x + 1)), sine, cosine;
   auto near = [](float got, float wanted) {

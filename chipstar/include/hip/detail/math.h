@@ -6,7 +6,6 @@
 
 // Builtins where the optimiser can fold them; they reach the driver as OpenCL.std instructions too.
 #define __CHIP_BUILTIN(name, builtin) __CHIP_UNARY(name, __builtin_elementwise_##builtin(x))
-__CHIP_BUILTIN(fabs, abs)
 __CHIP_BUILTIN(ceil, ceil)
 __CHIP_BUILTIN(floor, floor)
 __CHIP_BUILTIN(trunc, trunc)
@@ -22,6 +21,9 @@ __CHIP_BUILTIN(log10, log10)
 __CHIP_BUILTIN(sin, sin)
 __CHIP_BUILTIN(cos, cos)
 #undef __CHIP_BUILTIN
+// LLVM 19 takes `llvm.fabs(x) > 0` to mean that x is positive, until it has rewritten that
+// comparison. In this form the call becomes llvm.fabs only in the pass that does the rewriting.
+__CHIP_UNARY(fabs, __builtin_elementwise_copysign(x, decltype(x)(1)))
 __CHIP_BINARY(fmin, __builtin_elementwise_min(x, y))
 __CHIP_BINARY(fmax, __builtin_elementwise_max(x, y))
 __CHIP_BINARY(copysign, __builtin_elementwise_copysign(x, y))
