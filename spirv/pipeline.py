@@ -23,6 +23,7 @@ from chipstar.spirv.passes import (
     reducible_loops,
     strip,
     survey,
+    thin_kernel,
     thread_mapping,
     wide_accesses,
 )
@@ -53,6 +54,7 @@ _PASSES: dict[str, Callable[[Compilation], None]] = {
     "reducible-loops": reducible_loops.run,
     "machine-operations": machine_operations.run,
     "bind-arguments": bind_arguments.run,
+    "thin-kernel": thin_kernel.run,
     "address-spaces": address_spaces.run,
     "atomics": atomics.run,
     "strip": strip.run,

@@ -51,13 +51,13 @@ class DataLayout:
             self.size = self.places[id].offset + max(type.size, 1)
             self.alignment = max(self.alignment, alignment)
         kernels = {f for id in index.entry_points.values() for f in (id, wrapped_kernel(index, id))}
-        taken = [
-            operands[2]
+        self.address_taken = {
+            operands[2]: None
             for op, operands, _ in index.declarations.values()
             if op == "ConstantFunctionPointerINTEL" and operands[2] not in kernels
-        ]
+        }
         self.function_addresses = {
-            id: FUNCTION_ALIGNMENT * number for number, id in enumerate(dict.fromkeys(taken), 1)
+            id: FUNCTION_ALIGNMENT * number for number, id in enumerate(index.function_positions, 1)
         }
 
     def _is_data(self, id: int) -> bool:
@@ -75,7 +75,7 @@ class DataLayout:
         if op == "Variable":
             return Address(id, 0)
         if op == "ConstantFunctionPointerINTEL":
-            return Address(0, self.function_addresses.get(operands[2], 0))
+            return Address(0, self.function_addresses[operands[2]])
         if op != "SpecConstantOp":
             return Address(0, self.index.number(id))
         op, args = INSTRUCTIONS[operands[2]][0], operands[3:]

@@ -69,10 +69,10 @@ class KernelLoader:
         function = Function("call_through_pointer", result, [address, *arguments])
         self._dispatchers[signature] = function
         cases, unknown = {}, Block("bad_function_pointer")
-        for id, number in self.layout.function_addresses.items():
+        for id in self.layout.address_taken:
             if not self.index.linkage(id)[1] and self._signature(id) == signature:
                 case = Builder(function, Block("call"))
-                cases[number] = case.block
+                cases[self.layout.function_addresses[id]] = case.block
                 case.return_(case.call(self.function(id), *arguments))
         Builder(function).switch(address, unknown, cases)
         refusal = Builder(function, unknown)
@@ -88,6 +88,8 @@ class KernelLoader:
         """A constant or a variable's address, computed with `builder` where that takes code."""
         if plain := self.index.constant(id):
             return plain
+        if id in self.layout.function_addresses:
+            return constant(PTR, self.layout.function_addresses[id])
         op, operands, _ = self.index.declarations[id]
         type = self.index.type(operands[0])
         if op.endswith("ConstantComposite"):

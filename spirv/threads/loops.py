@@ -19,6 +19,7 @@ from chipstar.spirv.ir.values import (
     Block,
     Function,
     Instruction,
+    Module,
     Value,
     constant,
     constant_bits,
@@ -167,7 +168,9 @@ def lower(compilation: Compilation) -> None:
         _run_block(runner, scheduler, stop)
     b.fall_into(stop)
     b.return_()
-    substitute(kernel, block_idx)
+    # A block has one work-item, so its shared memory may as well be private.
+    shared = Module(kernel).shared_variables()
+    substitute(kernel, block_idx | {v: frame.allocate(v.size, v.alignment, v.name) for v in shared})
     clean(kernel)
 
     limit = frames.MAX_PRIVATE_BYTES if on_cpu else frames.MAX_PRIVATE_BYTES_OFF_CPU

@@ -1,0 +1,34 @@
+"""Keeping thread loops away from a CPU driver's work-group compiler.
+
+Problem: the driver rewrites a kernel's control flow to loop over work-items, though there is
+only one. That takes time, and PoCL 7.1 crashes on loops that its own optimiser has tangled.
+
+Rewrite: the kernel only reads its position and calls a function that may not be inlined.
+
+Limits: only with thread loops, whose code has no barriers.
+"""
+
+from chipstar.spirv.ir.builder import Builder
+from chipstar.spirv.ir.edit import substitute
+from chipstar.spirv.ir.types import VOID
+from chipstar.spirv.ir.values import Argument, Function, Value, defined_by
+from chipstar.spirv.passes.context import Compilation
+
+
+def run(compilation: Compilation) -> None:
+    if not compilation.max_work_items:
+        return
+    body = compilation.module.kernel
+    kernel = compilation.module.kernel = Function(body.name, VOID, body.arguments)
+    b = Builder(kernel)
+    passed: dict[Value, Value] = {argument: argument for argument in kernel.arguments}
+    for instruction in body.instructions():
+        if instruction.args and (builtin := defined_by(instruction.args[0], "BuiltIn")):
+            passed[instruction] = b.append(instruction.copy([b.append(builtin.copy())]))
+    body.name, body.keep_out_of_line = "run_blocks", True
+    body.arguments = [Argument(value.type, value.name) for value in passed]
+    for inner, outer in zip(body.arguments, kernel.arguments, strict=False):
+        inner.no_alias = outer.no_alias or bool(outer.by_value)
+    substitute(body, dict(zip(passed, body.arguments, strict=True)))
+    b.call(body, *passed.values())
+    b.return_()
