@@ -65,6 +65,11 @@ def _read_type(info: DebugInfo, reference: str, *, follow: bool = False) -> CTyp
             return {"kind": "pointer", "name": "pointer", "size": 8}
         element = _read_type(info, base)
         return {"kind": "pointer", "name": f"{element['name']}*", "size": 8, "element": element}
+    # The 16-bit floats keep their bits in an integer, which says nothing of what they are.
+    if name == "__half":
+        return {"kind": "f", "name": name, "size": size}
+    if name in ("__hip_bfloat16", "hip_bfloat16") and tag in _RECORDS:
+        return {"kind": "record", "name": name, "size": size}
     if tag in _RECORDS:
         record: CType = {"kind": "record", "name": name or "struct", "size": size}
         members = _data_members(info, node)

@@ -22,6 +22,7 @@ _CODES = {
     **{("u", size): code for size, code in zip((1, 2, 4, 8), "BHIQ", strict=True)},
     **{("f", size): code for size, code in zip((2, 4, 8), "efd", strict=True)},
     ("b", 1): "B",
+    ("V", 1): "b",  # a plain char
 }
 # What struct raises for a value of the wrong type or size.
 BAD_VALUE = (struct.error, TypeError, ValueError, OverflowError)

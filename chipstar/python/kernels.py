@@ -29,12 +29,16 @@ Extents = int | Sequence[int]
 
 # What chipstar_repeat reads ahead of the parameters: function, stream, shared bytes, grid, block.
 _REQUEST = struct.Struct("<3Q6I")
+_INTEGERS = (int, np.integer)
 
 
 def _three(extents: Any) -> tuple[Any, ...]:
-    if isinstance(extents, int | np.integer):
+    if isinstance(extents, _INTEGERS):
         return extents, 1, 1
-    return (*extents, 1, 1)[: max(len(extents), 3)]
+    given = tuple(extents)
+    if not 1 <= len(given) <= 3:
+        raise ValueError
+    return (*given, 1, 1)[:3]
 
 
 class Kernel:

@@ -8,8 +8,6 @@ import numpy as np
 from chipstar.compiler.signatures import CType
 
 _OPAQUE = "V"
-# These keep their bits in an integer, which says nothing of what they are.
-_NUMBER_CLASSES = {"__half": "f"}
 
 
 class Leaf(NamedTuple):
@@ -29,9 +27,7 @@ def _number(offset: int, kind: str, size: int) -> Iterator[Leaf]:
 
 def leaves(c_type: CType, offset: int = 0) -> Iterator[Leaf]:
     kind, size = c_type["kind"], c_type["size"]
-    if c_type["name"] in _NUMBER_CLASSES:
-        yield Leaf(offset, _NUMBER_CLASSES[c_type["name"]], size)
-    elif kind == "array":
+    if kind == "array":
         element = c_type["element"]
         for start in range(0, size, element["size"] or 1):
             yield from leaves(element, offset + start)

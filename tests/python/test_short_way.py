@@ -32,7 +32,7 @@ __global__ void move(Body *bodies, Body by) {
 }
 extern "C" __global__ void mixed(bool flag, size_t count, Mode mode, __half small, float2 pair,
                                  const float4 *quads, void *nothing, double *out) {
-  *out = flag + count + int(mode) + float(small) + pair.y + quads[1].w + !nothing;
+  *out = flag + count + int(mode) + double(float(small)) + pair.y + quads[1].w + !nothing;
 }
 __global__ void twin(int) {}
 __global__ void twin(float) {}
