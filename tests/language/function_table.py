@@ -14,7 +14,7 @@ SECTIONS = {
     "Warps": ["warp"],
     "Cooperative groups": ["group_types", "group_collectives"],
     "Atomics": ["atomics"],
-    "Maths": ["math", "math_special"],
+    "Maths": ["math", "math_trigonometry", "math_special"],
     "Fast maths": ["math_fast"],
     "Directed rounding": ["directed_rounding"],
     "Casts": ["casts"],

@@ -38,6 +38,11 @@ def of_square(function, limit):
     return on_unit_interval(lambda u: function(limit * mp.sqrt(u)))
 
 
+def in_square_to_an_eighth_turn(function):
+    """An even function in u = x^2, a little beyond x = pi / 4."""
+    return chebyshev_series(lambda u: function(mp.sqrt(u)), 0, 0.625)
+
+
 def on_octave(function, exponent):
     return chebyshev_series(lambda u: function(mp.ldexp((u + 3) / 2, exponent)), -1, 1)
 
@@ -63,6 +68,10 @@ def tables():
         return [fit(0), fit(1)]
 
     return {
+        "tanh_small": of_square(lambda x: (mp.tanh(x) - x) / x**3, 1),
+        "sin_small": in_square_to_an_eighth_turn(lambda x: (mp.sin(x) - x) / x**3),
+        "cos_small": in_square_to_an_eighth_turn(lambda x: (mp.cos(x) - 1) / x**2),
+        "tan_small": in_square_to_an_eighth_turn(lambda x: (mp.tan(x) - x) / x**3),
         "erfcx_small": on_unit_interval(lambda u: erfcx(u / 2)),
         "erfcx": on_octaves(erfcx, -1, 4),
         "erfcx_large": on_unit_interval(lambda u: erfcx(16 / mp.sqrt(u)) * 16 / mp.sqrt(u)),

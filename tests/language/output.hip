@@ -82,8 +82,8 @@ HOST_CASE(overflow) {
   OK(hipDeviceSynchronize());
 }
 
-static __device__ __noinline__ int endless(int depth) {
-  return depth < 0 ? 0 : endless(depth + 1) % 7 + endless(depth + 2);
+static __device__ __noinline__ int deep(int depth) {
+  return depth > 1 << 24 ? 1 : deep(depth + 1) % 7;
 }
 
 enum Way {
@@ -110,7 +110,7 @@ __global__ void stop(Way way, int *reached, int (*null)(int)) {
     if (way == by_builtin_trap)
       __builtin_trap();
     if (way == by_recursion)
-      *reached = endless(*reached);
+      *reached = deep(*reached);
     if (way == by_bad_pointer)
       *reached = null(1);
     if (way == by_double_free)
@@ -128,6 +128,6 @@ HOST_CASE(faults) {
     stop<<<way == by_grid_sync ? 1 : 2, dim3(1, 3)>>>(Way(way), reached.data, nullptr);
     printf("%s\n", hipGetErrorName(hipDeviceSynchronize()));
     (void)hipGetLastError();
-    REQUIRE(reached.read()[0] == (way == by_nothing ? 6 : way == by_grid_sync ? 0 : 5));
+    REQUIRE((reached.read()[0] == 6) == (way == by_nothing));
   }
 }

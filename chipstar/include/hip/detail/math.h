@@ -18,12 +18,10 @@ __CHIP_BUILTIN(exp2, exp2)
 __CHIP_BUILTIN(log, log)
 __CHIP_BUILTIN(log2, log2)
 __CHIP_BUILTIN(log10, log10)
-__CHIP_BUILTIN(sin, sin)
-__CHIP_BUILTIN(cos, cos)
 #undef __CHIP_BUILTIN
-// LLVM 19 takes `llvm.fabs(x) > 0` to mean that x is positive, until it has rewritten that
-// comparison. In this form the call becomes llvm.fabs only in the pass that does the rewriting.
-__CHIP_UNARY(fabs, __builtin_elementwise_copysign(x, decltype(x)(1)))
+// LLVM 19 can take `fabs(x) > 0` to mean that x is positive. It does not look through
+// canonicalize, which the pipeline removes.
+__CHIP_UNARY(fabs, __builtin_elementwise_abs(__builtin_elementwise_canonicalize(x)))
 __CHIP_BINARY(fmin, __builtin_elementwise_min(x, y))
 __CHIP_BINARY(fmax, __builtin_elementwise_max(x, y))
 __CHIP_BINARY(copysign, __builtin_elementwise_copysign(x, y))
@@ -55,8 +53,6 @@ __CHIP_DRIVER_UNARY(log1p)
 __CHIP_DRIVER_UNARY(rsqrt)
 __CHIP_DRIVER_UNARY(sinh)
 __CHIP_DRIVER_UNARY(sinpi)
-__CHIP_DRIVER_UNARY(tan)
-__CHIP_DRIVER_UNARY(tanh)
 __CHIP_DRIVER_UNARY(tgamma)
 __CHIP_DRIVER_BINARY(atan2)
 __CHIP_DRIVER_BINARY(fmod)
@@ -180,12 +176,6 @@ __CHIP_BINARY(rhypot, __chip::length_of<true>(x, y))
     /* A large n loses its lowest bit, which gives the sign, on its way to Real. */                \
     Real magnitude = pow(fabs(x), Real(n));                                                        \
     return n & 1 ? copysign(magnitude, x) : magnitude;                                             \
-  }                                                                                                \
-  __CHIP_LIBC void sincos##f(Real x, Real *sine, Real *cosine) {                                   \
-    *sine = sin(x), *cosine = cos(x);                                                              \
-  }                                                                                                \
-  __CHIP_LIBC void sincospi##f(Real x, Real *sine, Real *cosine) {                                 \
-    *sine = sinpi(x), *cosine = cospi(x);                                                          \
   }                                                                                                \
   __CHIP_LIBC Real norm##f(int count, const Real *values) {                                        \
     return __chip::length<false>(count, values);                                                   \

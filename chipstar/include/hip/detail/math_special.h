@@ -2,21 +2,10 @@
 // Each is a table of polynomials (math_tables.h) with one row for each octave of its argument.
 #pragma once
 
-#include <hip/detail/math.h>
-#include <hip/detail/math_tables.h>
+#include <hip/detail/math_trigonometry.h>
 
 __CHIP_BEGIN_EXACT
 namespace __chip {
-
-// Coefficients run from the highest power down.
-template <class Real, int Count>
-__CHIP_DEVICE Real polynomial(const Real (&coefficients)[Count], Real u) {
-  Real sum = coefficients[0];
-#pragma unroll
-  for (int i = 1; i < Count; ++i)
-    sum = fma(sum, u, coefficients[i]);
-  return sum;
-}
 
 // Row 0 covers [2^lowest, 2^(lowest + 1)), mapped exactly onto [-1, 1).
 template <class Real, int Rows, int Count>
