@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import chipstar
-from chipstar import hiprtc
+from chipstar import hip, hiprtc
 from chipstar.compiler import toolchain
 
 ROUNDS = 9
@@ -72,8 +72,9 @@ def time_launches() -> None:
     import pyopencl as cl
 
     name = chipstar.Device().properties.name.decode()
-    devices = (device for platform in cl.get_platforms() for device in platform.get_devices())
-    context = cl.Context([next(device for device in devices if device.name.strip() == name)])
+    handles = np.zeros(5, "u8")  # the backend's name, platform, device, context and queue
+    hip.hipGetBackendNativeHandles(0, handles, None)
+    context = cl.Context([cl.Device.from_int_ptr(int(handles[2]))])
     queue = cl.CommandQueue(context)
     buffer = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=values)
     theirs = cl.Program(context, OPENCL_KERNEL).build().scale

@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from chipstar.cli.cache import cache
 from chipstar.cli.info import info
 from chipstar.cli.run import run
 from chipstar.cli.spirv import spirv
@@ -12,7 +13,9 @@ from chipstar.compiler.errors import CompileError, CompilerError
 from chipstar.spirv.errors import SpirvError
 
 
-@click.group(commands=[run, info, spirv], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[run, info, spirv, cache], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="chipstar")
 def chipstar() -> None:
     """Run HIP programs on OpenCL devices."""

@@ -36,6 +36,12 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def _is_private(section: Path) -> bool:
+    """Entries hold code that runs."""
+    status = section.stat()
+    return status.st_uid == os.geteuid() and not status.st_mode & 0o022
+
+
 def _compiler_identity() -> list[object]:
     files = sorted(Path(__file__).parent.glob("*.py"))
     stamps = [(str(file), file.stat().st_mtime_ns) for file in files]
@@ -72,6 +78,8 @@ class CacheEntry:
 
     def load(self) -> Hit | None:
         try:
+            if not _is_private(self._directory.parent):
+                return None
             checksum, _, text = self._manifest.read_bytes().partition(b"\n")
             if checksum.decode() != _digest(text):
                 return None
@@ -126,6 +134,9 @@ class CacheEntry:
             }
             text = json.dumps(manifest).encode()
             paths.cache_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._directory.parent.mkdir(mode=0o700, exist_ok=True)
+            if not _is_private(self._directory.parent):
+                return None
             self._output.parent.mkdir(parents=True, exist_ok=True)
             _replace(self._output, output, 0o700)
             _replace(self._manifest, _digest(text).encode() + b"\n" + text, 0o600)

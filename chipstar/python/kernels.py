@@ -65,18 +65,21 @@ class Kernel:
         stream: Stream | None = None,
     ) -> None:
         """Launches `grid` blocks of `block` threads, in `stream` or else the current stream."""
-        queue = stream.handle if stream else current.stream
+        queue = current.stream if stream is None else stream.handle
         try:
             values = list(args)
             for place, convert in self._parameters.converters:
                 values[place] = convert(values[place])
-            request = self._pack(
-                self._function.handle, queue, shared_bytes, *_three(grid), *_three(block), *values
-            )
+            handle = self._function.handle
+            if type(grid) is int and type(block) is int:
+                request = self._pack(handle, queue, shared_bytes, grid, 1, 1, block, 1, 1, *values)
+            else:
+                shape = _three(grid) + _three(block)
+                request = self._pack(handle, queue, shared_bytes, *shape, *values)
         except (*BAD_VALUE, IndexError):
             self._parameters.check(args)
-            shape = f"grid {grid!r}, block {block!r}, shared_bytes {shared_bytes!r}"
-            raise ValueError(f"{self.name}: {shape} is not a launch configuration") from None
+            given = f"grid {grid!r}, block {block!r}, shared_bytes {shared_bytes!r}"
+            raise ValueError(f"{self.name}: {given} is not a launch configuration") from None
         if not native.chipstar_repeat(request):
             self._launch(request)
 

@@ -1,10 +1,10 @@
-"""`chipstar info` and `chipstar spirv`."""
+"""`chipstar info`, `chipstar spirv` and `chipstar cache`."""
 
 import json
 
 import configurations
 import pytest
-from projects import error_of, output_of
+from projects import PRINTS_VALUE, error_of, output_of, write_files
 
 from chipstar.spirv.pipeline import PASS_NAMES
 
@@ -55,3 +55,21 @@ def test_info(run):
     text = output_of(run("chipstar", "info", env=variables))
     assert device["name"] in text
     assert "strategy: svm" in text
+
+
+def test_cache(shell, tmp_path):
+    write_files(tmp_path, {"a.hip": PRINTS_VALUE, "kernels/notes": "mine"})
+    variables = {
+        "CHIP_CACHE_DIR": tmp_path / "cache",
+        "CHIP_MODULE_CACHE_DIR": tmp_path / "kernels",
+    }
+    output_of(shell("chipstar run a.hip -DVALUE=1", env=variables))
+
+    def counts(options):
+        lines = output_of(shell(f"chipstar cache {options}", env=variables)).splitlines()
+        return [int(line.split()[1]) for line in lines]
+
+    kernels, programs, run_time = counts("")
+    assert (kernels > 0, programs, run_time) == (True, 1, 0)
+    assert counts("--clear") == counts("") == [0, 0, 0]
+    assert [file.name for file in (tmp_path / "kernels").iterdir()] == ["notes"]

@@ -44,6 +44,9 @@ def test_the_cache_keeps_names_and_logs_and_survives_damage(compilations, monkey
         assert rtc.compile_source(request) == first
         assert compilations
         compilations.clear()
+    (tmp_path / "hiprtc").chmod(0o777)
+    assert rtc.compile_source(request) == first
+    assert compilations
 
 
 def test_the_cache_follows_headers(compilations, tmp_path):
