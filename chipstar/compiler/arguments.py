@@ -53,7 +53,8 @@ _DEPENDENCIES = re.compile(r"-M(M?D?|[PG]|[FTQJ].*)|-Wp,-M.*")
 _HOST_ONLY = re.compile(
     r"-m(?!llvm).*|-g.*|-pg|--coverage|-Wa,.*|-f(no-)?(openmp.*|PI[CE]|pi[ce]|plt|lto.*|sanitize.*"
     r"|stack-.*|cf-protection.*|profile-.*|coverage-.*|test-coverage|visibility.*|split-stack"
-    r"|omit-frame-pointer|function-sections|data-sections|instrument-functions.*|inline.*)"
+    r"|omit-frame-pointer|function-sections|data-sections|instrument-functions.*|inline.*"
+    r"|rounding-math|trapping-math|fp-exception-behavior=.*)"
 )
 
 
@@ -157,6 +158,9 @@ def _add_option(arguments: Arguments, option: list[str]) -> None:
         arguments.relocatable = word == "-fgpu-rdc"
     elif half := re.fullmatch(r"--(?:cuda|offload)-(host|device)-only", word):
         arguments.half = "host" if half[1] == "host" else "device"
+    elif word == "-ffp-model=strict":  # a device has no rounding modes or exceptions to respect
+        arguments.host_flags.append(word)
+        arguments.device_flags.append("-ffp-contract=off")
     elif word == "-Xarch_host":
         arguments.host_flags.append(option[1])
     elif word == "-Xarch_device":

@@ -47,6 +47,8 @@ def _emit_ir(tools: Tools, source: Argument, flags: Sequence[Argument]) -> str:
     tools.clang(
         *language_flags(),
         *("--offload-device-only", "-fno-discard-value-names", "-fno-builtin", "-ffp-contract=on"),
+        # Without this, clang ignores the headers' `#pragma float_control` on this target.
+        *("-Xclang", "-fexperimental-strict-floating-point"),
         *flags,
         *("-fno-math-errno", "-O3", *NO_PASSES, "-emit-llvm", "-S", source, "-o", output),
     )

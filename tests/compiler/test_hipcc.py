@@ -122,6 +122,25 @@ def test_preprocessing_and_dependencies(shell, tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    ("flags", "fused"),
+    [
+        ("", True),
+        ("-frounding-math", True),
+        ("-ffp-contract=off", False),
+        ("-ffp-model=strict", False),
+    ],
+)
+def test_contraction(shell, tmp_path, flags, fused):
+    source = (
+        "#include <hip/hip_runtime.h>\n__global__ void k(float *p) { *p = p[1] * p[2] + p[3]; }"
+    )
+    write_files(tmp_path, {"a.hip": source})
+    ir = output_of(shell(f"hipcc {flags} --cuda-device-only -S a.hip; cat a.s"))
+    assert ("@llvm.fmuladd.f32" in ir) == fused
+    assert "constrained" not in ir
+
+
 def test_each_diagnostic_appears_once(shell, tmp_path):
     source = """void f() { int idle; }
     #ifdef __HIP_DEVICE_COMPILE__
