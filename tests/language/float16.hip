@@ -186,15 +186,17 @@ HOST_CASE(bfloat16_arithmetic) { compare_format<__hip_bfloat16, __hip_bfloat162>
   T x = opaque(.3f) * (threadIdx.x + 1);                                                           \
   MATH(ceil)                                                                                       \
   MATH(floor)                                                                                      \
-  MATH(trunc) MATH(rint) MATH(sqrt) MATH(rsqrt) MATH(exp) MATH(exp2) MATH(exp10) MATH(log)         \
-      MATH(log2) MATH(log10) MATH(sin) MATH(cos) MATH(tanh)                                        \
-          CHECK(hrcp(x) == T(1) / x && h2rcp(q).y == .25f);
+  MATH(trunc)                                                                                      \
+  MATH(rint) MATH(sqrt) MATH(rsqrt) MATH(exp) MATH(exp2) MATH(exp10) MATH(log) MATH(log2)          \
+      MATH(log10) MATH(sin) MATH(cos) MATH(tanh) CHECK(hrcp(x) == T(1) / x && h2rcp(q).y == .25f);
 #define MATH(name)                                                                                 \
   CHECK(h##name(x) == decltype(x)(name##f(x)) && h2##name(decltype(p)(1, x)).y == h##name(x));
 
 DEVICE_CASE(half_pairs, 32) {
   PAIRS(half, half, half2, 0x3c00)
   CHECK(amd_mixed_dot(p, q, .5f, false) == 36.5f && amd_mixed_dot(p, q, 0, true) == 1);
+  CHECK(__half2_raw(q * 2).data.y == 8 && __half_raw(q.x).data == 3 && float2(q).y == 4);
+  CHECK(fma(opaque(_Float16(3)), _Float16(683), _Float16(-1)) == 2048);
   __shared__ volatile half cell;
   cell = q.y;
   CHECK(half(cell) == 4 && HIPRT_MAX_NORMAL_FP16 == 65504);

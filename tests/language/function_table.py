@@ -12,6 +12,7 @@ PAGE = HERE.parents[1] / "docs/DeviceFunctions.md"
 SECTIONS = {
     "Barriers, fences and clocks": ["synchronization"],
     "Warps": ["warp"],
+    "AMD builtins": ["amd_builtins"],
     "Cooperative groups": ["group_types", "group_collectives"],
     "Atomics": ["atomics"],
     "Maths": ["math", "math_trigonometry", "math_special"],

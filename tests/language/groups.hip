@@ -43,6 +43,20 @@ DEVICE_CASE(warp_functions, 8, 5) {
         !__syncthreads_or(0));
 }
 
+DEVICE_CASE(amd_builtins, 40) {
+  int lane = __lane_id();
+  __builtin_amdgcn_s_sleep(1), __builtin_amdgcn_s_barrier();
+  CHECK(__builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~1u, 5)) == 5 + max(lane - 1, 0));
+  CHECK(__builtin_amdgcn_sdot4(opaque(0xff02), 0x0304, 1, false) == 6 &&
+        __builtin_amdgcn_wavefrontsize() == 32);
+  CHECK(__builtin_amdgcn_udot4(opaque(0xff02), 0x0304, 1, false) == 774);
+  if (lane >= 2) {
+    __builtin_amdgcn_wave_barrier();
+    CHECK(__builtin_amdgcn_readfirstlane(lane) == 2 && __builtin_amdgcn_readlane(-lane, 5) == -5);
+    CHECK(__builtin_amdgcn_ds_bpermute(4 * (lane ^ 1), lane) == (lane ^ 1));
+  }
+}
+
 // Takes any group, as code that predates the tile templates does.
 static __device__ int sum_through_memory(cg::thread_group group, int *scratch, int value) {
   scratch[group.thread_rank()] = value;

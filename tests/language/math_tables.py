@@ -6,7 +6,6 @@ error under a quarter of an ULP in every row of its table.
 
 import textwrap
 from functools import partial
-from itertools import pairwise
 
 import mpmath as mp
 import numpy as np
@@ -87,8 +86,8 @@ def tables():
 
 
 def zero_in_octave(function, exponent):
-    """The function's zero in the octave, or 0 if it has none."""
-    ends = mp.ldexp(1, exponent), mp.ldexp(2, exponent)
+    """The function's first zero in the octave, or 0 if it has none."""
+    ends = mp.ldexp(1, exponent), min(mp.ldexp(2, exponent), 11)
     if function(ends[0]) * function(ends[1]) > 0:
         return mp.mpf(0)
     return mp.findroot(function, ends, solver="anderson")
@@ -109,7 +108,7 @@ def hankel_p_and_q(order, u):
 
 def bessel_tables():
     functions = [partial(kind, order) for kind in (mp.besselj, mp.bessely) for order in (0, 1)]
-    zeros = [[zero_in_octave(function, e) for e in range(-2, 3)] for function in functions]
+    zeros = [[zero_in_octave(function, e) for e in range(-2, 4)] for function in functions]
 
     def without_zeros(function, near, exponent):
         return on_octave(lambda x: function(x) / mp.fprod(x - z for z in near if z), exponent)
@@ -122,7 +121,7 @@ def bessel_tables():
         + [of_square(partial(regular_part_of_y, n), 0.5) for n in (0, 1)],
         "zeros": [[[float(z), float(z - float(z))] for z in row] for row in zeros],
         "middle": [
-            [without_zeros(function, near, e) for e, near in enumerate(pairwise(row), -1)]
+            [without_zeros(function, row[e + 1 : e + 4], e) for e in range(-1, 3)]
             for function, row in zip(functions, zeros, strict=True)
         ],
         "large_p": large(0),

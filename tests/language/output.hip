@@ -83,7 +83,7 @@ HOST_CASE(overflow) {
 }
 
 static __device__ __noinline__ int deep(int depth) {
-  return depth > 1 << 24 ? 1 : deep(depth + 1) % 7;
+  return depth > 1 << 24 ? depth : (deep(depth + 1) ^ depth) % 7;
 }
 
 enum Way {

@@ -7,6 +7,13 @@
 #pragma clang system_header
 #endif
 
+struct __hip_bfloat16_raw {
+  unsigned short x;
+};
+struct alignas(4) __hip_bfloat162_raw {
+  unsigned short x, y;
+};
+
 #define __CHIP_FORMAT __chip::brain_format
 #define __CHIP_ONE __hip_bfloat16
 #define __CHIP_TWO __hip_bfloat162

@@ -37,6 +37,30 @@ struct half_format : binary16 {
 
 } // namespace __chip
 
+#ifdef __HIP__
+struct __half_raw {
+  union {
+    unsigned short x;
+    _Float16 data;
+  };
+};
+struct __half2_raw {
+  union {
+    struct {
+      unsigned short x, y;
+    };
+    _Float16 data __attribute__((ext_vector_type(2)));
+  };
+};
+#else
+struct __half_raw {
+  unsigned short x;
+};
+struct alignas(4) __half2_raw {
+  unsigned short x, y;
+};
+#endif
+
 #define __CHIP_FORMAT __chip::half_format
 #define __CHIP_ONE __half
 #define __CHIP_TWO __half2

@@ -43,6 +43,7 @@
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 
 #ifdef __HIP__
+#include <hip/detail/amd_builtins.h>
 #include <hip/detail/atomics.h>
 #include <hip/detail/casts.h>
 #include <hip/detail/coordinates.h>
@@ -52,6 +53,13 @@
 #include <hip/detail/synchronization.h>
 #include <hip/detail/texture_functions.h>
 #include <hip/detail/warp.h>
+
+#ifndef __CUDACC__
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+#endif
 
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
 #define HIP_DYNAMIC_SHARED_ATTRIBUTE

@@ -1,12 +1,5 @@
 // A 16-bit float and a pair of them. See float16_family.h.
 
-struct __CHIP_RAW_ONE {
-  unsigned short x;
-};
-struct alignas(4) __CHIP_RAW_TWO {
-  unsigned short x, y;
-};
-
 struct __CHIP_ONE {
   unsigned short __x;
 
@@ -44,5 +37,8 @@ struct alignas(4) __CHIP_TWO {
       : x(low), y(high) {}
   __CHIP_BOTH constexpr __CHIP_TWO(const __CHIP_RAW_TWO &raw)
       : x(__CHIP_RAW_ONE{raw.x}), y(__CHIP_RAW_ONE{raw.y}) {}
+  template <class T, __chip::only_if<__chip::number<T>::any> = 0>
+  __CHIP_BOTH __CHIP_TWO(T both) : x(both), y(both) {}
   __CHIP_BOTH constexpr operator __CHIP_RAW_TWO() const { return {x.__x, y.__x}; }
+  __CHIP_BOTH operator float2() const { return make_float2(x, y); }
 };

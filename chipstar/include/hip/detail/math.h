@@ -64,6 +64,9 @@ __CHIP_DRIVER_BINARY(remainder)
 
 __CHIP_LIBC float fma(float x, float y, float z) { return __builtin_fmaf(x, y, z); }
 __CHIP_LIBC double fma(double x, double y, double z) { return __builtin_fma(x, y, z); }
+__CHIP_LIBC _Float16 fma(_Float16 x, _Float16 y, _Float16 z) {
+  return __builtin_elementwise_fma(x, y, z);
+}
 __CHIP_LIBC float fmaf(float x, float y, float z) { return fma(x, y, z); }
 template <class T, class U, class V, __chip::if_numbers<T, U> = 0, __chip::if_numbers<U, V> = 0>
 __CHIP_LIBC double fma(T x, U y, V z) {

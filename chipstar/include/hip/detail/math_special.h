@@ -73,9 +73,9 @@ template <class Real> __CHIP_DEVICE Real bessel_i(int order, Real x) {
 __CHIP_DEVICE double oscillating_bessel(int function, double x) {
   using T = bessel_tables<double>;
   if (x < 8) {
-    // The zeros of this octave and the one below are factored out, for a small error beside them.
+    // The zeros of this octave and its neighbours are factored out, for a small error beside them.
     double value = by_octave(T::middle[function], -1, x);
-    for (int octave = ilogb(x) + 1; octave <= ilogb(x) + 2; ++octave)
+    for (int octave = ilogb(x) + 1; octave <= ilogb(x) + 3; ++octave)
       if (const double *zero = T::zeros[function][octave]; zero[0] != 0)
         value *= x - zero[0] - zero[1];
     return value;
