@@ -5,19 +5,14 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from chipstar import paths
 from chipstar.compiler import code_object, device, host, link
 from chipstar.compiler.arguments import Arguments, Source
 from chipstar.compiler.code_object import Kind
-from chipstar.compiler.errors import CompileError, UsageError
+from chipstar.compiler.errors import UsageError
 from chipstar.compiler.tools import Argument, Tools, write_ir
-
-First = TypeVar("First")
-Second = TypeVar("Second")
 
 _SUFFIXES = {"object": ".o", "assembly": ".s", "code-object": ".hipfb"}
 _MODES = {"assembly": "-S", "preprocess": "-E", "syntax": "-fsyntax-only"}
@@ -148,20 +143,20 @@ def _host_ir(
     def host_half() -> str:
         return host.front_end(tools, path, [*arguments.host_flags, *unit, *dependencies, *verbose])
 
-    payload, ir = _side_by_side(tools, device_half, host_half)
+    payload, ir = _side_by_side(device_half, host_half)
     if arguments.half == "host" and host.registers_device_code(ir):
         raise UsageError(f"{path} has device code, so its host half cannot be compiled alone")
     return host.embed(tools, ir, payload, kind)
 
 
-def _side_by_side(
-    tools: Tools, first: Callable[[], First], second: Callable[[], Second]
-) -> tuple[First, Second]:
-    results: list[Second] = []
+def _side_by_side(first: Callable[[], bytes], second: Callable[[], str]) -> tuple[bytes, str]:
+    outcome: list[str | Exception] = []
 
     def run_second() -> None:
-        with suppress(CompileError):  # its diagnostics are in the log
-            results.append(second())
+        try:
+            outcome.append(second())
+        except Exception as error:
+            outcome.append(error)
 
     thread = threading.Thread(target=run_second)
     thread.start()
@@ -169,6 +164,6 @@ def _side_by_side(
         result = first()
     finally:
         thread.join()
-    if not results:
-        raise tools.failure()
-    return result, results[0]
+    if isinstance(outcome[0], Exception):
+        raise outcome[0]
+    return result, outcome[0]

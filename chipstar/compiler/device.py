@@ -38,6 +38,7 @@ def language_flags() -> list[Argument]:
     wrappers = toolchain.prefix() / "lib" / "clang" / "19" / "include" / "cuda_wrappers"
     return [
         *("--offload=spirv64", "-nogpulib", "-nogpuinc", "-isystem", include, "-isystem", wrappers),
+        *("-isystem", include / "wrappers"),
         *("-include", "hip/detail/prelude.h", "-D__HIP_PLATFORM_AMD__", "-x", "hip"),
     ]
 

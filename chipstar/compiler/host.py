@@ -53,6 +53,8 @@ def embed(tools: Tools, ir: str, payload: bytes, kind: Kind) -> str:
     ir = ir.replace(
         "i32 65535, ptr @__hip_module_ctor", f"i32 {_FIRST_USER_PRIORITY}, ptr @__hip_module_ctor"
     )
+    if not relocatable and not registers_device_code(ir):
+        return ir
     for line in embedding(tools, payload, kind, "" if relocatable else symbol):
         ir += 'module asm "' + line.replace("\\", "\\5C").replace('"', "\\22") + '"\n'
     return ir

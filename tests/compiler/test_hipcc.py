@@ -47,8 +47,12 @@ by_gcc: main.c libtwice.a libthrice.so
 """
 THREADS_AND_MACROS = r"""
 #include <hip/hip_runtime.h>
+#include <immintrin.h>
 #include <omp.h>
-#if !defined(__HIPCC__) || !defined(__HIP_PLATFORM_AMD__) || defined(__HIP_PLATFORM_NVIDIA__)
+__attribute__((used)) static __m256i add(__m256i a) { return _mm256_add_epi32(a, a); }
+#if !defined(__AVX2__) || !defined(__HIPCC__)
+#error a macro is missing
+#elif !defined(__HIP_PLATFORM_AMD__) || defined(__HIP_PLATFORM_NVIDIA__)
 #error no working branch
 #endif
 __host__ __device__ int side() {
@@ -105,7 +109,9 @@ def test_libraries_with_kernels_and_a_c_program(shell, tmp_path):
 
 def test_openmp_and_platform_macros(shell, tmp_path):
     write_files(tmp_path, {"main.cpp": THREADS_AND_MACROS})
-    result = shell("hipcc -O2 -fopenmp main.cpp; ./a.out")
+    result = shell(
+        "hipcc -O2 -fopenmp -pthread -flto=auto -ffat-lto-objects -mavx2 -mtune=generic main.cpp; ./a.out"
+    )
     assert output_of(result) == "3 threads, host 1, device 2\n"
 
 

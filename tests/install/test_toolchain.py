@@ -152,6 +152,6 @@ def test_an_existing_toolchain_is_used_as_it_is(run, tmp_path):
     chosen = {"CHIP_TOOLCHAIN": tmp_path, "CHIP_CACHE_DIR": cache}
     assert output_of(run("chipstar", "setup", env=chosen)) == f"{tmp_path}\n"
     assert not cache.exists()
-    assert f"has no {tmp_path}/bin/clang" in error_of(run("hipcc", "-xc", "-c", "-", env=chosen))
+    assert f"has no {tmp_path}/bin/clang" in error_of(run("hipcc", "-xhip", "-c", "-", env=chosen))
     missing = {"CHIP_TOOLCHAIN": tmp_path / "none"}
     assert "CHIP_TOOLCHAIN" in error_of(run("chipstar", "setup", env=missing))
