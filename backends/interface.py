@@ -104,6 +104,9 @@ class Kernel(Protocol):
     def launch(self, queue: Queue, arguments: bytes) -> None:
         """Takes the shape and the arguments from an argument block."""
 
+    def duplicate(self) -> "Kernel":
+        """The same kernel with arguments of its own, which it keeps from one launch to the next."""
+
 
 class Program(Protocol):
     log: str

@@ -56,6 +56,7 @@ class Kernel:
         check(status.value, "create the kernel")
         weakref.finalize(self, _release_kernel, handle).atexit = False
         self._memory = program.memory
+        self._made_from = program, plan, slots, header_offset
         used = re.search(r"Used (\d+) registers", program.log)
         self.registers = int(used[1]) if used else 0
         self.record = KernelRecord(
@@ -72,6 +73,9 @@ class Kernel:
         )
         if not program.capabilities.starts_without_flush:
             self.record.flush = address_of(core("clFlush", "i"))
+
+    def duplicate(self) -> "Kernel":
+        return Kernel(*self._made_from)
 
     def launch(self, queue: Queue, arguments: bytes) -> None:
         while (

@@ -68,6 +68,10 @@ class LaunchRecord(ctypes.Structure):
     )
 
 
+class BoundKernel(ctypes.Structure):
+    _fields_ = (("kernel", ctypes.POINTER(KernelRecord)), ("global_size", c_uint64 * 3))
+
+
 class GateRecord(ctypes.Structure):
     _fields_ = (
         ("key", c_uint64),
@@ -95,6 +99,7 @@ def _declare(library: ctypes.CDLL) -> None:
         ("chipstar_find_symbol", c_int, c_uint64, ctypes.POINTER(SymbolRecord)),
         ("chipstar_next_code", c_uint64, c_uint64),
         ("chipstar_enqueue", c_int, ctypes.POINTER(KernelRecord), c_uint64, c_char_p),
+        ("chipstar_enqueue_bound", c_uint64, pointer, c_uint64, c_uint64, c_uint64),
         ("chipstar_repeat", c_int, c_char_p),
         ("chipstar_lock_kernel", None, ctypes.POINTER(KernelRecord)),
         ("chipstar_unlock_kernel", None, ctypes.POINTER(KernelRecord)),

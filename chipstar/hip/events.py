@@ -55,7 +55,10 @@ def hipStreamWaitEvent(stream: int, event: int, flags: int) -> None:
     """Holds the stream's later work until the event's latest record is done."""
     command = Wait(events.get(event), flags)
     check_flags(flags, constants.hipEventWaitExternal)
-    state.stream(stream).submit(command)
+    on = state.stream(stream)
+    if command.event.capture and not (on.capture or flags):
+        command.event.capture.join(on)
+    on.submit(command)
 
 
 def hipEventQuery(event: int) -> None:

@@ -80,7 +80,7 @@ def hipDeviceSetMemPool(device: int, pool: int) -> None:
     chosen.device.attachment(DevicePools).chosen = chosen
 
 
-def _device_at(location: hipMemLocation | None) -> Device:
+def device_at(location: hipMemLocation | None) -> Device:
     if location is None or location.type != hipMemLocationType.hipMemLocationTypeDevice:
         raise invalid_value("the location is not a device")
     require(0 <= location.id < len(state.devices()), f"there is no device {location.id}")
@@ -92,7 +92,7 @@ def hipMemPoolCreate(properties: hipMemPoolProps | None) -> int:
     pinned = hipMemAllocationType.hipMemAllocationTypePinned
     if properties is None or properties.allocType != pinned:
         raise invalid_value("allocType must be hipMemAllocationTypePinned")
-    device = _device_at(properties.location)
+    device = device_at(properties.location)
     if properties.handleTypes:
         raise not_supported("pools cannot be shared between processes")
     return Pool(device, properties.maxSize).handle
@@ -145,7 +145,7 @@ def hipMemPoolSetAccess(pool: int, descriptions: hipMemAccessDesc | None, count:
     for description in (hipMemAccessDesc * count).from_address(start):
         require(description.flags in list(hipMemAccessFlags), "the flags are not hipMemAccessFlags")
         device = state.device(description.location.id)
-        _device_at(description.location)
+        device_at(description.location)
         if device is found.device and description.flags != _READ_WRITE:
             raise HipError(hipError_t.hipErrorInvalidDevice, "a pool's own device has full access")
         if not description.flags:
@@ -160,6 +160,6 @@ def hipMemPoolSetAccess(pool: int, descriptions: hipMemAccessDesc | None, count:
 
 def hipMemPoolGetAccess(pool: int, location: hipMemLocation | None) -> int:
     """What hipMemPoolSetAccess declared for a device."""
-    if _device_at(location).index in pools.get(pool).accessible_from:
+    if device_at(location).index in pools.get(pool).accessible_from:
         return _READ_WRITE
     return hipMemAccessFlags.hipMemAccessFlagsProtNone

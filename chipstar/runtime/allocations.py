@@ -39,6 +39,7 @@ def _no_mapping(device: Device, what: str) -> HipError:
 
 
 def allocate_device(device: Device, size: int, flags: int = 0) -> Allocation:
+    state.check_no_capture("allocating memory")
     return _public(device.allocate(size), flags)
 
 
@@ -48,6 +49,7 @@ def check_host_flags(flags: int) -> None:
 
 
 def allocate_host(device: Device, size: int, flags: int) -> Allocation:
+    state.check_no_capture("allocating memory")
     if flags & constants.hipHostMallocWriteCombined:
         log.warn("hipHostMallocWriteCombined is ignored")
     if device.memory.unified:
@@ -59,6 +61,7 @@ def allocate_host(device: Device, size: int, flags: int) -> Allocation:
 
 
 def allocate_managed(device: Device, size: int, flags: int) -> Allocation:
+    state.check_no_capture("allocating memory")
     if not device.memory.unified:
         raise _no_mapping(device, "managed memory")
     return _public(memory.allocate(device, "managed", size), flags)
@@ -114,6 +117,7 @@ def starting_at(found: Allocation | None, address: int) -> Allocation:
 
 def free(allocation: Allocation) -> None:
     """Waits for every device that could be using the memory."""
+    state.check_no_capture("freeing memory")
     for device in state.started_devices():
         device.drain()
     if allocation.pool:

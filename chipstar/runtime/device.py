@@ -53,6 +53,7 @@ class Device:
         self._coherence: Coherence | None = None
         self._service_queue: Queue | None = None
         self._used_bytes = 0
+        self.plan_changes = 0
         self.largest_allocation = _SMALL_ALLOCATION
         self._start_afresh()
 
@@ -186,6 +187,7 @@ class Device:
     def forget_launches(self) -> None:
         """Makes Python plan every launch again, because something in the plans is going away."""
         with ordering:
+            self.plan_changes += 1
             for stream in self.streams:
                 stream.gate.forget()
 

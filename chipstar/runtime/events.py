@@ -82,8 +82,5 @@ class Wait:
         self.flags = flags
 
     def enqueue(self, stream: Stream) -> None:
-        marker = self.event.marker
-        if marker and not marker.done():
-            if self.event.device.memory is not stream.device.memory:
-                marker = stream.device.bridge(marker)
-            stream.queue.wait_for([marker])
+        if marker := self.event.marker:
+            stream.wait_for(marker, self.event.device)

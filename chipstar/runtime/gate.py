@@ -10,6 +10,7 @@ class Gate:
 
     def __init__(self, key: int, queue: int) -> None:
         self.record = GateRecord(key, queue)
+        self.changes = 0  # how often the stream's planned launches have become invalid
         self._open = False
         self._kept: dict[int, tuple[LaunchRecord, object]] = {}
 
@@ -30,6 +31,7 @@ class Gate:
 
     def forget(self) -> None:
         self.close()
+        self.changes += 1
         ctypes.memset(self.record.launches, 0, ctypes.sizeof(self.record.launches))
         self._kept.clear()
 

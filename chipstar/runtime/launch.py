@@ -125,6 +125,14 @@ class Launch:
                 f" the device holds {limit}",
             )
 
+    def again(self, cooperative: bool) -> "Launch":
+        """The same launch, checked and built for the device's present state."""
+        shape = self.grid, self.block, self.shared
+        return Launch(self.function, self.device, *shape, self.parameters, cooperative=cooperative)
+
+    def argument_block(self) -> bytes:
+        return self.parameters + LAUNCH_HEADER.pack(*self.grid, *self.block, self.shared)
+
     def submit(self, stream: Stream) -> None:
         stream.submit(self)
         if settings().launch_blocking and not stream.capture:
@@ -164,9 +172,8 @@ class Launch:
             self._enqueue_with(self.kernel, stream)
 
     def _enqueue_with(self, kernel: BuiltKernel, stream: Stream) -> None:
-        block = self.parameters + LAUNCH_HEADER.pack(*self.grid, *self.block, self.shared)
         work_items = math.prod(kernel.plan.global_size(self.grid))
-        arguments = kernel.arguments(stream, block, work_items, self.cooperative)
+        arguments = kernel.arguments(stream, self.argument_block(), work_items, self.cooperative)
         kernel.backend.launch(stream.queue, arguments)
         if self.repeat_as and kernel.repeatable and not self.cooperative:
             stream.gate.remember(self._record(kernel, arguments), kernel)

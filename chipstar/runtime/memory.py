@@ -85,6 +85,7 @@ class AddressIndex:
     def __init__(self) -> None:
         self._starts: list[int] = []
         self._allocations: list[Allocation] = []
+        self.removals = 0
         self._lock = threading.RLock()  # a finaliser may free memory at any point
 
     def add(self, allocation: Allocation) -> None:
@@ -99,6 +100,7 @@ class AddressIndex:
             if place < 0 or self._allocations[place] is not allocation:
                 raise invalid_value(f"{allocation.address:#x} is already freed")
             del self._starts[place], self._allocations[place]
+            self.removals += 1
 
     def find(self, address: int, size: int = 1) -> Allocation | None:
         """The last allocation that overlaps the range."""
@@ -114,6 +116,11 @@ class AddressIndex:
 # Two indexes, because under bufferdevaddr the same number can be both kinds of address.
 device_addresses = AddressIndex()
 host_addresses = AddressIndex()
+
+
+def removals() -> int:
+    """Changes whenever an address stops meaning what it did."""
+    return device_addresses.removals + host_addresses.removals
 
 
 def find(address: int) -> Allocation | None:

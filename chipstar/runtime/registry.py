@@ -51,6 +51,12 @@ def kernel(host: int) -> Function:
     return _kernels.setdefault(host, symbol[0].function(symbol[1]))
 
 
+def name_for(function: Function) -> int:
+    """What the program calls the kernel: the inverse of `kernel`."""
+    named = (host for host, known in list(_kernels.items()) if known is function)
+    return next(named, function.handle)
+
+
 def variable(host: int, device: Device) -> tuple[int, int]:
     """The address on the device, and the size, of the variable that a program names."""
     if managed := _managed.get(host):

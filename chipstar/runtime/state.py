@@ -67,6 +67,14 @@ def started_devices() -> list[Device]:
     return _devices
 
 
+def check_no_capture(action: str) -> None:
+    """For actions that a capture cannot record, and whose absence could break its graph."""
+    for owner in _devices:
+        for capturing in list(owner.capturing):
+            if capture := capturing.capture:
+                capture.check_unsafe(action)
+
+
 def devices() -> list[Device]:
     if not _devices:
         with _starting:

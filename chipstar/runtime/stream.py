@@ -40,6 +40,15 @@ class Capture(Protocol):
     def refuse(self, code: hipError_t, cause: str) -> NoReturn:
         """Raises for an operation that is illegal during the capture, which is then invalid."""
 
+    def check_unsafe(self, action: str) -> None:
+        """Refuses an action outside all streams, unless the capture modes allow it."""
+
+    def join(self, stream: "Stream") -> None:
+        """The stream is about to wait for an event of the capture."""
+
+    def leave(self, stream: "Stream") -> None:
+        """The stream is being destroyed."""
+
 
 class Attachment(Protocol):
     """State that another module keeps for a stream."""
@@ -155,6 +164,13 @@ class Stream:
                 return self._tail[1]
             return self.mark()
 
+    def wait_for(self, marker: Marker, device: "Device") -> None:
+        """Holds later work for a marker of any device, without blocking the host. For commands."""
+        if not marker.done():
+            if device.memory is not self.device.memory:
+                marker = self.device.bridge(marker)
+            self.queue.wait_for([marker])
+
     def known_idle(self) -> bool:
         """Whether the stream is idle, as far as can be told without enqueueing anything."""
         tail = self._tail
@@ -264,6 +280,8 @@ class Stream:
         with ordering:
             streams.discard(self.handle)
             self.destroyed = True
+            if self.capture:
+                self.capture.leave(self)
             self.set_capture(None)
             self.gate.close()
             if not self.known_idle():

@@ -107,6 +107,24 @@ EXPORT int chipstar_enqueue(struct kernel* kernel, void* queue, const char* argu
   return status;
 }
 
+/* A graph node's own kernel, whose arguments the driver still holds from an earlier launch. */
+struct bound {
+  const struct kernel* kernel;
+  size_t global[3];
+};
+
+/* Enqueues list[next] and those after it. Returns the place of the first that needs Python. */
+EXPORT size_t chipstar_enqueue_bound(struct bound** list, size_t next, size_t count, void* queue) {
+  for (; next < count; ++next) {
+    const struct kernel* kernel = list[next]->kernel;
+    if (!kernel || !kernel->declared ||
+        kernel->enqueue(queue, kernel->handle, 3, NULL, list[next]->global, kernel->work_group, 0, 0,
+                        0))
+      break;
+  }
+  return next;
+}
+
 EXPORT void chipstar_lock_kernel(struct kernel* kernel) { pthread_mutex_lock(&kernel->lock); }
 EXPORT void chipstar_unlock_kernel(struct kernel* kernel) { pthread_mutex_unlock(&kernel->lock); }
 

@@ -1,0 +1,1 @@
+"""Graphs: their structure, stream capture, and replay."""

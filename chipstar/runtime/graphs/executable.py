@@ -1,0 +1,206 @@
+"""An instantiated graph: a private copy whose nodes run in order on the launch's stream."""
+
+import itertools
+import threading
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from chipstar.abi.enums import hipError_t, hipGraphInstantiateFlags
+from chipstar.backends.interface import Marker
+from chipstar.runtime import memory, state
+from chipstar.runtime.device import Device
+from chipstar.runtime.errors import invalid_value, not_supported
+from chipstar.runtime.events import Record
+from chipstar.runtime.graphs import updates
+from chipstar.runtime.graphs.graph import BATCH, CHILD, EMPTY, Graph, Node, Work, nodes
+from chipstar.runtime.graphs.memory import MemoryCommand, check_sequence
+from chipstar.runtime.graphs.replay import Elsewhere, KernelRun, KernelStep
+from chipstar.runtime.handles import Handles
+from chipstar.runtime.host_work import HostWorker
+from chipstar.runtime.launch import Launch
+from chipstar.runtime.stream import Command, Stream
+from chipstar.runtime.threads import ordering
+from chipstar.runtime.transfers import Copy, Fill, copy
+from chipstar.settings import settings
+
+executables: Handles["Executable"] = Handles("executable graph", hipError_t.hipErrorInvalidValue)
+
+_AUTO_FREE = hipGraphInstantiateFlags.hipGraphInstantiateFlagAutoFreeOnLaunch
+
+
+class _Finish(NamedTuple):
+    stream: Stream
+    marker: Marker
+
+
+def _commands(node: Node) -> list[Command]:
+    if not node.enabled or node.work.type in (CHILD, EMPTY):
+        return []
+    return list(node.work.command) if node.work.type == BATCH else [node.work.command]
+
+
+def _with_current_memory(command: Command) -> Command:
+    """A node names addresses, which may now lie in other allocations, or in none."""
+    if isinstance(command, Copy):
+        used = (command.target_allocation, command.source_allocation)
+        if any(allocation and allocation.freed for allocation in used):
+            return copy(command.target, command.source, command.extent, command.kind)
+    elif isinstance(command, Fill) and command.allocation and command.allocation.freed:
+        return Fill(command.target, command.pattern, command.extent)
+    return command
+
+
+def _home(command: Command) -> Device | None:
+    """The device whose stream a command needs."""
+    if isinstance(command, KernelStep):
+        command = command.launch
+    if isinstance(command, Launch):
+        return command.device
+    return command.event.device if isinstance(command, Record) else None
+
+
+class Executable:
+    def __init__(self, source: Graph, flags: int) -> None:
+        if source.has_memory_nodes and source.instances:
+            raise not_supported("a graph with memory nodes can have only one instantiation")
+        order = list(source.flattened())
+        self.flags = flags
+        self._source = source
+        self.graph = source.clone(public=False)
+        self._order = list(self.graph.flattened())
+        self._by_handle = {a.handle: b for a, b in zip(order, self._order, strict=True)}
+        self._lock = threading.Lock()
+        self._last: _Finish | None = None
+        self._kernels: dict[tuple[Node, Launch], Command] = {}
+        self._kernels_for: object = None
+        self._commands: list[Command] = []
+        self._memory_commands: list[MemoryCommand] = []
+        self._commands_for: object = None
+        self._steps: list[Command] = []
+        self._steps_for: object = None
+        self._bound_for: object = None
+        try:
+            self._prepare()
+        except BaseException:
+            self.graph.release()
+            raise
+        source.instances += 1
+        self.handle = executables.add(self)
+
+    def node(self, handle: int) -> Node:
+        """This executable's copy of a node of the graph that it was made from."""
+        nodes.get(handle)
+        if handle not in self._by_handle:
+            raise invalid_value(f"node {handle:#x} was not in the graph when it was instantiated")
+        return self._by_handle[handle]
+
+    def set_work(self, node: Node, work: Work) -> None:
+        """Launches that are already queued keep what they were given."""
+        node.of_type(work.type)
+        try:
+            changes = list(updates.for_work(node, work))
+        except updates.Refusal as refusal:
+            raise invalid_value(str(refusal)) from None
+        self._apply(changes, work.command if work.type == CHILD else None)
+
+    def update(self, source: Graph) -> None:
+        """Takes the parameters of a graph of the same shape, or raises updates.Refusal."""
+        self._apply(list(updates.for_graph(self.graph, source)), source)
+
+    def _apply(self, changes: list[tuple[Node, Work]], source: Graph | None) -> None:
+        with self._lock:
+            for node, work in changes:
+                node.set_work(work)
+            self._commands_for = None
+            if source:
+                children = [n.work.command for n in source.flattened() if n.work.type == CHILD]
+                for graph in (source, *children):
+                    for user_object in graph.user_objects.keys() - self.graph.user_objects.keys():
+                        self.graph.retain(user_object, 1)
+
+    def set_enabled(self, node: Node, enabled: bool) -> None:
+        with self._lock:
+            node.enabled = enabled
+            self._commands_for = None
+
+    def upload(self) -> None:
+        with self._lock:
+            self._prepare()
+
+    def launch(self, stream: Stream) -> None:
+        with self._lock:
+            self._prepare()
+            stream.submit(self)
+        if settings().launch_blocking and not stream.capture:
+            stream.synchronize()
+
+    def _prepare(self) -> None:
+        """Checks and builds what has changed since the last launch. It may wait."""
+        plans = sum(device.plan_changes for device in state.started_devices())
+        now = (plans, memory.removals())
+        if self._commands_for == now:
+            return
+        known = self._kernels if self._kernels_for == plans else {}
+        kernels, commands = {}, []
+        for node in self._order:
+            for command in _commands(node):
+                if isinstance(command, Launch):
+                    key = (node, command)
+                    kernels[key] = known.get(key) or self._kernel_step(command)
+                    commands.append(kernels[key])
+                else:
+                    commands.append(_with_current_memory(command))
+        self._kernels, self._kernels_for = kernels, plans
+        self._commands, self._commands_for, self._steps_for = commands, now, None
+        self._memory_commands = [c for c in commands if isinstance(c, MemoryCommand)]
+
+    @staticmethod
+    def _kernel_step(launch: Launch) -> Command:
+        current = launch.again(launch.cooperative)
+        return current if launch.cooperative else KernelStep(current)
+
+    def _plan(self, device: Device) -> Iterator[Command]:
+        def is_bindable(command: Command) -> bool:
+            return isinstance(command, KernelStep) and command.launch.device is device
+
+        for bindable, run in itertools.groupby(self._commands, is_bindable):
+            if bindable:
+                yield KernelRun([step for step in run if isinstance(step, KernelStep)])
+                continue
+            for command in run:
+                home = _home(command)
+                plain = command.launch if isinstance(command, KernelStep) else command
+                yield Elsewhere(home, plain) if home and home is not device else plain
+
+    def enqueue(self, stream: Stream) -> None:
+        if self._memory_commands:
+            check_sequence(self._memory_commands, bool(self.flags & _AUTO_FREE))
+        if self._steps_for is not stream.device:
+            self._steps, self._steps_for = list(self._plan(stream.device)), stream.device
+        # Arguments include the stream's own buffers, and drivers tie them to allocations.
+        binding = (stream.identity, stream.gate.changes, self._commands_for)
+        if self._bound_for != binding:
+            self._bound_for = binding
+            for step in self._kernels.values():
+                if isinstance(step, KernelStep):
+                    step.bound.kernel = None
+        if self._last and self._last.stream is not stream:
+            stream.wait_for(self._last.marker, self._last.stream.device)
+        try:
+            for step in self._steps:
+                step.enqueue(stream)
+        finally:
+            self._last = _Finish(stream, stream.mark())
+
+    def destroy(self) -> None:
+        """Queued launches still run, and keep the user objects until they have."""
+        with ordering:
+            executables.remove(self.handle)
+            self._source.instances -= 1
+            last = self._last
+        if last is None or last.marker.done():
+            self.graph.release()
+            return
+        worker = HostWorker()
+        worker.add(last.marker, self.graph.release, last.stream.device.backend.new_latch())
+        worker.stop()

@@ -1,0 +1,89 @@
+"""The steps that a launch of a graph enqueues.
+
+Each kernel node has a kernel object of its own in the driver, which keeps the node's arguments. A
+launch then hands consecutive kernel nodes to the driver in one loop of the C library.
+"""
+
+import ctypes
+import math
+from collections.abc import Sequence
+
+from chipstar.abi.constants import hipStreamNonBlocking
+from chipstar.abi.library import BoundKernel, native
+from chipstar.backends.errors import PointerRefusedError
+from chipstar.runtime.device import Device
+from chipstar.runtime.launch import Launch
+from chipstar.runtime.stream import Command, Stream
+
+
+class KernelStep:
+    def __init__(self, launch: Launch) -> None:
+        self.launch = launch
+        self._own = launch.kernel.backend.duplicate()
+        self.bound = BoundKernel()  # has no kernel until the driver holds the arguments
+
+    def enqueue(self, stream: Stream) -> None:
+        launch = self.launch
+        self.bound.kernel = None
+        size = launch.kernel.plan.global_size(launch.grid)
+        arguments = launch.kernel.arguments(stream, launch.argument_block(), math.prod(size), False)
+        try:
+            self._own.launch(stream.queue, arguments)
+        except PointerRefusedError:
+            launch.enqueue(stream)  # changes to a kernel that takes them as values
+            self._own = launch.kernel.backend.duplicate()
+            return
+        if launch.kernel.repeatable:
+            self.bound.kernel, self.bound.global_size = ctypes.pointer(self._own.record), size
+
+
+class KernelRun:
+    """Consecutive kernel nodes."""
+
+    def __init__(self, steps: Sequence[KernelStep]) -> None:
+        self._steps = steps
+        addresses = (ctypes.addressof(step.bound) for step in steps)
+        self._list = (ctypes.c_uint64 * len(steps))(*addresses)
+
+    def enqueue(self, stream: Stream) -> None:
+        steps = self._steps
+        if stream.device.coherence.blocks:  # memory has to move around each launch
+            for step in steps:
+                step.launch.enqueue(stream)
+            return
+        done, count, queue = 0, len(steps), stream.queue.native
+        while (done := native.chipstar_enqueue_bound(self._list, done, count, queue)) < count:
+            steps[done].enqueue(stream)
+            done += 1
+
+
+class _Detour:
+    """A device's stream for the nodes of graphs that are launched on other devices."""
+
+    def __init__(self, device: Device) -> None:
+        self.stream = Stream(device, hipStreamNonBlocking)
+
+    def release(self) -> None:
+        self.stream.destroy()
+
+
+class _After:
+    def __init__(self, other: Stream, command: Command) -> None:
+        self._marker, self._device, self._command = other.mark(), other.device, command
+
+    def enqueue(self, stream: Stream) -> None:
+        stream.wait_for(self._marker, self._device)
+        self._command.enqueue(stream)
+
+
+class Elsewhere:
+    """Runs a command on its own device, in the order of a stream of another."""
+
+    def __init__(self, device: Device, command: Command) -> None:
+        self._device = device
+        self._command = command
+
+    def enqueue(self, stream: Stream) -> None:
+        detour = self._device.attachment(_Detour).stream
+        detour.submit(_After(stream, self._command))
+        stream.wait_for(detour.mark(), self._device)
