@@ -50,6 +50,8 @@ class Variant:
     stack_bytes: int = DEFAULT_STACK_BYTES
     # The block's y and z sizes are 1.
     flat: bool = False
+    # The block's size is a multiple of the warp size.
+    whole_warps: bool = False
     # No allocation is as large as 2 to this power, so smaller steps cannot wrap inside one.
     address_bits: int = 32
 
@@ -77,5 +79,6 @@ def variant_for(
         pointers_as_values=pointers_as_values,
         stack_bytes=stack_bytes,
         flat=flat,
+        whole_warps=threads % WARP_SIZE == 0,
         address_bits=max(32, largest_allocation.bit_length()),
     )

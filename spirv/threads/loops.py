@@ -117,29 +117,29 @@ def _bind_context(
 def _run_block(runner: Runner, scheduler: Scheduler, on_fault: Block) -> None:
     b, regions = runner.b, runner.regions
     finished, scattered = Block("finished"), Block("scheduler")
-    starts: dict[Cut | None, Block] = {
-        region.cut: Block("region") for region in regions.all if not region.cut.scheduled
-    }
+    together = [chain for chain in regions.chains if not chain[0].cut.scheduled]
+    starts: dict[Cut | None, Block] = {chain[0].cut: Block("region") for chain in together}
     starts[None] = finished
 
     def go_to(state: Value, exits: list[Cut | None]) -> None:
         b.switch(state, starts[exits[-1]], {state_at(cut): starts[cut] for cut in exits[:-1]})
 
-    b.jump(starts[regions.all[0].cut])
-    for region in regions.all:
-        if region.cut.scheduled:
-            continue
-        b.block = starts[region.cut]
-        runner.run_block(region)
+    b.jump(starts[together[0][0].cut])
+    for chain in together:
+        b.block, region = starts[chain[0].cut], chain[-1]
+        runner.run_block(chain)
         if region.may_fault:
             b.leave_if(b.unequal(b.load(I32, regions.faulted), 0), on_fault)
         if region.scatters:
             b.jump(scattered)
         else:
             go_to(b.load(I16, regions.next_state), region.exits)
-    if scheduler.regions:
+    if scheduler.chains:
         b.block = scattered
-        exits = {e: None for r in regions.all if r.scatters for e in r.exits if e in starts and e}
+        scattering = [chain[-1] for chain in regions.chains if chain[-1].scatters]
+        exits = {
+            cut: None for region in scattering for cut in region.exits if cut and cut in starts
+        }
         go_to(scheduler.run(on_fault), [*exits, None])
     b.block = finished
 
@@ -162,7 +162,7 @@ def lower(compilation: Compilation) -> None:
     scheduler, stop = Scheduler(runner), Block("stop")
     b.store(regions.faulted, constant(I32, 0))
     collectives.prepare(b, cuts, runner.threads)
-    if scheduler.regions:
+    if scheduler.chains:
         scheduler.prepare()
     with launch.each_block() as block_idx:
         _run_block(runner, scheduler, stop)

@@ -5,6 +5,7 @@ which keeps index arithmetic visible to the vectoriser. Otherwise it is kept in 
 if it is the same in all threads, or else in an array.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -56,6 +57,27 @@ class Region:
     # Each thread stores its own state. Otherwise all go to one exit, stored in `next_state`.
     scatters: bool
     may_fault: bool
+    changes: set[Value]
+
+
+# Regions that a warp runs one after another, with the same lanes and nothing to decide between.
+Chain = list[Region]
+
+
+def _chain(regions: list[Region]) -> list[Chain]:
+    entries = Counter(exit for region in regions for exit in region.exits)
+    open_ends: dict[Cut | None, Chain] = {}
+    chains: list[Chain] = []
+    for region in regions:
+        cut = region.cut
+        waits = cut.op in ops.BARRIERS or cut.polls or cut.follows_polling
+        chain = None if waits or entries[cut] > 1 else open_ends.get(cut)
+        if chain is None or chain[-1].cut.scheduled != cut.scheduled:
+            chains.append(chain := [])
+        chain.append(region)
+        if len(region.exits) == 1 and not region.may_fault:
+            open_ends[region.exits[0]] = chain
+    return chains
 
 
 class Regions:
@@ -67,7 +89,7 @@ class Regions:
         self._homes: dict[Value, Value] = {}
         self._leaves = self._find_recomputable()
         self._live = cfg.live_in(cuts.thread, self._leaves)
-        self.all = [self._extract(cut) for cut in cuts.ordered]
+        self.chains = _chain([self._extract(cut) for cut in cuts.ordered])
 
     def _find_recomputable(self) -> dict[Value, dict[Value, None]]:
         """Each such value, with the kept values that it is computed from."""
@@ -155,4 +177,6 @@ class Regions:
         outline(entry, cut.block, cuts.at, inputs, leave)
         rewrite(function, fill_in)
         clean(function)
-        return Region(cut, function, list(shared), list(exits), scatters, "Unreachable" in ends)
+        changes: set[Value] = {i for block in blocks for i in block.instructions}
+        may_fault = "Unreachable" in ends
+        return Region(cut, function, list(shared), list(exits), scatters, may_fault, changes)

@@ -1,5 +1,7 @@
 """Running a region for many threads: in vectors where that pays, or else one by one."""
 
+from collections.abc import Iterable, Mapping, Sequence
+
 from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import inline
@@ -9,9 +11,11 @@ from chipstar.spirv.passes.integers import load_value
 from chipstar.spirv.target import MAX_VECTOR_LANES, MIN_VECTOR_LANES, WARP_SIZE, Variant
 from chipstar.spirv.threads import warps
 from chipstar.spirv.threads.collectives import Collectives
-from chipstar.spirv.threads.regions import Region, Regions
+from chipstar.spirv.threads.regions import Chain, Region, Regions
 from chipstar.spirv.vectors.shapes import Shape
 from chipstar.spirv.vectors.vectoriser import Vectoriser
+
+_MAX_UNROLLED = 40
 
 
 def vector_lanes(variant: Variant) -> int:
@@ -48,16 +52,18 @@ class Runner:
         return tables
 
     def _vector_form(self, region: Region) -> Function | None:
-        # Scheduled lanes are often apart, so only a loop repays the time to build both forms.
-        if self.vectoriser is None or (
-            region.cut.scheduled and not cfg.loop_nest(region.function).loops
-        ):
+        if self.vectoriser is None:
+            return None
+        # Scheduled lanes are often apart, so code that branches repays the time to build both
+        # forms only if it loops.
+        nest = cfg.loop_nest(region.function)
+        if region.cut.scheduled and len(nest.order) > 1 and not nest.loops:
             return None
         consecutive = Shape.consecutive(self.lanes)
         return self.vectoriser.vectorise(region.function, [consecutive, consecutive])
 
-    def _shared(self, region: Region) -> list[Value]:
-        return [load_value(self.b, v.type, self.regions.home(v)) for v in region.shared]
+    def _read(self, values: Iterable[Value]) -> dict[Value, Value]:
+        return {v: load_value(self.b, v.type, self.regions.home(v)) for v in values}
 
     def _call(self, function: Function, rank: Value, running: Value, shared: list[Value]) -> None:
         b = self.b
@@ -72,17 +78,23 @@ class Runner:
         count = b.minimum(b.sub(self.threads, b.and_(rank, -WARP_SIZE)), WARP_SIZE)
         return b.shr(warps.ALL_LANES, b.sub(constant(I32, WARP_SIZE), count))
 
-    def run_block(self, region: Region) -> None:
+    def run_block(self, chain: Chain) -> None:
         """For every thread of the block."""
-        b = self.b
+        b, region = self.b, chain[0]
         if region.cut.op == "chip.barrier_count":
             self.collectives.tally_count(b, self.threads)
-        elif region.cut.op == "chip.ballot":
-            with b.count(0, self.threads, WARP_SIZE) as first:
-                self.collectives.tally_votes(b, region.cut, first, self._existing_lanes(first))
-        if len(list(region.function.instructions())) == 1:
-            return
-        shared = self._shared(region)
+        if len(chain) > 1 or region.cut.op == "chip.ballot":
+            # Read before the loop, in which the first warp may change them.
+            shared = self._read({value: None for member in chain for value in member.shared})
+            with b.count(0, self.threads, WARP_SIZE, "warp") as first:
+                whole = self.variant.whole_warps
+                running = warps.ALL_LANES if whole else self._existing_lanes(first)
+                self.run_warp(chain, first, running, shared)
+        elif len(list(region.function.instructions())) > 1:
+            self._run_threads(region)
+
+    def _run_threads(self, region: Region) -> None:
+        b, shared = self.b, list(self._read(region.shared).values())
         done: Value = constant(I32, 0)
         if vector := self._vector_form(region):
             done = b.and_(self.threads, -self.lanes)
@@ -93,17 +105,42 @@ class Runner:
         with b.count(done, self.threads, name="thread") as rank:
             self._call(region.function, rank, self._existing_lanes(rank), shared)
 
-    def run_lanes(self, region: Region, first: Value, running: Value) -> None:
+    def run_warp(
+        self, chain: Chain, first: Value, running: Value, shared: Mapping[Value, Value]
+    ) -> None:
         """For the `running` lanes of the warp that starts at rank `first`."""
-        b = self.b
-        if region.cut.op == "chip.ballot":
-            self.collectives.tally_votes(b, region.cut, first, running)
-        shared, left = self._shared(region), b.cell(running)
-        if vector := self._vector_form(region):
-            with b.count(0, constant(I32, WARP_SIZE), self.lanes, "threads") as lane:
-                group = b.shl(constant(I32, (1 << self.lanes) - 1), lane)
-                with b.when(b.equal(b.and_(running, group), group)):
-                    self._call(vector, b.add(first, lane), running, shared)
-                    left.set(b.xor(left.get(), group))
-        with b.each_bit(left.get()) as lane:
-            self._call(region.function, b.add(first, lane), running, shared)
+        b, vectors = self.b, [self._vector_form(region) for region in chain]
+        if running is warps.ALL_LANES or not any(vectors):
+            self._run_chain(chain, vectors, first, running, shared)
+            return
+        whole = b.equal(running, warps.ALL_LANES)
+        with b.when(whole):
+            self._run_chain(chain, vectors, first, warps.ALL_LANES, shared)
+        with b.when(b.negate(whole)):
+            self._run_chain(chain, [None] * len(chain), first, running, shared)
+
+    def _run_chain(
+        self,
+        chain: Chain,
+        vectors: Sequence[Function | None],
+        first: Value,
+        running: Value,
+        shared: Mapping[Value, Value],
+    ) -> None:
+        b, current = self.b, dict(shared)
+        for region, vector in zip(chain, vectors, strict=True):
+            current |= self._read(value for value in region.shared if value not in current)
+            args = [current[value] for value in region.shared]
+            if region.cut.op == "chip.ballot":
+                self.collectives.tally_votes(b, region.cut, first, running)
+            if vector is None:
+                with b.each_bit(running) as lane:
+                    self._call(region.function, b.add(first, lane), running, args)
+            elif len(list(vector.instructions())) <= _MAX_UNROLLED:
+                # In straight code, the driver can pass values on in registers.
+                for start in range(0, WARP_SIZE, self.lanes):
+                    self._call(vector, b.add(first, start), running, args)
+            else:
+                with b.count(first, b.add(first, WARP_SIZE), self.lanes, "threads") as rank:
+                    self._call(vector, rank, running, args)
+            current = {value: now for value, now in current.items() if value not in region.changes}

@@ -26,8 +26,8 @@ _TRIPS_BEFORE_PARKING = 64
 class Scheduler:
     def __init__(self, runner: Runner) -> None:
         self.runner, self.b, self.states = runner, runner.b, runner.regions.states
-        self.regions = [region for region in runner.regions.all if region.cut.scheduled]
-        self.polls = any(region.cut.polls for region in self.regions)
+        self.chains = [chain for chain in runner.regions.chains if chain[0].cut.scheduled]
+        self.polls = any(chain[0].cut.polls for chain in self.chains)
 
     def prepare(self) -> None:
         """Marks the lanes that a partial warp lacks, once for all blocks."""
@@ -43,7 +43,7 @@ class Scheduler:
             with b.count(0, threads, WARP_SIZE, "warp") as first:
                 state = self._run_warp(first)
                 earliest.set(b.minimum(earliest.get(), state))
-            if any(region.may_fault for region in self.regions):
+            if any(chain[-1].may_fault for chain in self.chains):
                 b.leave_if(b.unequal(b.load(I32, self.runner.regions.faulted), 0), on_fault)
             b.leave_if(b.binary("UGreaterThanEqual", earliest.get(), GATHERED), gathered)
             with b.when(b.binary("UGreaterThanEqual", earliest.get(), AT_BARRIER)):
@@ -72,21 +72,19 @@ class Scheduler:
             state = b.reduce_lanes(b.minimum(*halves), b.minimum)
             earliest = b.splat(state, HALF_WARP.count)
             running = lane_mask(b, [b.equal(half, earliest) for half in halves])
-            cases, done = {region.cut.number: Block("region") for region in self.regions}, Block()
+            cases, done = {chain[0].cut.number: Block("region") for chain in self.chains}, Block()
             b.switch(state, stopped, cases)
-            for region in self.regions:
-                b.block, run = cases[region.cut.number], Block()
-                if (held := self._must_wait(region, first, running, trips, parked)) is not None:
-                    b.leave_if(b.negate(held), run)
+            for chain, start in zip(self.chains, cases.values(), strict=True):
+                b.block = start
+                if (held := self._must_wait(chain[0], first, running, trips, parked)) is not None:
+                    b.leave_if(b.negate(held), run := Block())
                     parked.set(b.or_(parked.get(), running))
                     self._update(
                         first, lambda s: b.select(b.equal(s, earliest), b.or_(s, PARKED), s)
                     )
                     b.jump(done)
-                else:
-                    b.jump(run)
-                b.block = run
-                self.runner.run_lanes(region, first, running)
+                    b.block = run
+                self.runner.run_warp(chain, first, running, {})
                 b.jump(done)
             b.block = done
         return state

@@ -6,7 +6,7 @@ keeps what is used.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
@@ -27,6 +27,7 @@ from chipstar.spirv.vectors.shapes import ONCE, Shapes
 
 # Strided loads read this many vectors at most; beyond that single loads are cheaper.
 _MAX_VECTORS_PER_LOAD = 4
+_MAX_RECOMPUTED_DEPTH = 6
 _ADDRESS_ARITHMETIC = ("Offset", "UConvert", "SConvert")
 
 
@@ -38,6 +39,8 @@ class Widening:
         self.firsts: dict[Value, Value] = {}
         self.vectors: dict[Value, Value] = {}
         self.scalars: dict[Value, list[Value]] = {}
+        # The conditions whose agreement scalar code can test.
+        self.deciders: set[Value] = set()
         self._phis: list[tuple[Instruction, Instruction, Callable[[Value], Value]]] = []
         # The blocks that only run when lanes disagree.
         self.cold: set[Block] = set()
@@ -70,7 +73,9 @@ class Widening:
         return shape.offsets if shape and shape.is_exact else None
 
     def first(self, value: Value) -> Value:
-        return self.firsts.get(value, value) if self.shapes.of(value) else self.lane(value, 0)
+        if value in self.firsts or self.shapes.of(value):
+            return self.firsts.get(value, value)
+        return self.lane(value, 0)
 
     def vector(self, value: Value) -> Value:
         if value in self.vectors:
@@ -92,6 +97,22 @@ class Widening:
             return self.b.append(value.copy([self.lane(arg, lane) for arg in value.args]))
         return self.b.extract(self.vectors[value], lane)
 
+    def _lowest(self, address: Value, elements: list[int]) -> Value:
+        """The lowest lane's address, computed from the thread's index as the program does it.
+
+        The driver can then see when it is the address of an earlier store.
+        """
+        lane = elements.index(min(elements))
+
+        def recompute(value: Value, depth: int = 0) -> Value:
+            if not isinstance(value, Instruction) or self.shapes.is_uniform(value):
+                return self.lane(value, lane)
+            if not ops.is_pure(value.op) or depth == _MAX_RECOMPUTED_DEPTH:
+                return self.lane(value, lane)
+            return self.b.append(value.copy([recompute(arg, depth + 1) for arg in value.args]))
+
+        return recompute(address) if lane else self.first(address)
+
     def _widen(self, instruction: Instruction) -> None:
         b, op, args = self.b, instruction.op, instruction.args
         shaped = self.shapes.of(instruction) is not None
@@ -110,7 +131,9 @@ class Widening:
         elif op == "Load" and not shaped:
             self._load(instruction)
         else:
-            if shaped:
+            if not shaped and self._is_decided_by_ends(instruction):
+                self.deciders.add(instruction)
+            if shaped or instruction in self.deciders:
                 self.firsts[instruction] = b.append(instruction.copy(map(self.first, args)))
             if self._exact_offsets(instruction) is None and op not in ONCE and op != "Offset":
                 self._widen_operation(instruction)
@@ -145,16 +168,54 @@ class Widening:
             self.vectors[phi] = copy(self._type(phi.type), self.vector)
 
     def _unanimous(self, condition: Value) -> Value:
-        b, lanes = self.b, self.vector(condition)
+        b = self.b
+        if (quick := self._agreement(condition)) is not None:
+            return quick
+        lanes = self.vector(condition)
         if condition.type is not BOOL:
             return b.equal(
-                self._mask(b.unequal(lanes, b.splat(self.first(condition), self.lanes))), 0
+                b.lane_mask(b.unequal(lanes, b.splat(self.first(condition), self.lanes))), 0
             )
-        mask = self._mask(lanes)
+        mask = b.lane_mask(lanes)
         return b.either(b.equal(mask, 0), b.equal(mask, (1 << self.lanes) - 1))
 
-    def _mask(self, conditions: Value) -> Value:
-        return self.b.lane_mask(conditions)
+    def _agreement(self, condition: Value) -> Value | None:
+        """A scalar test that implies that all lanes agree, for comparisons with a thread index."""
+        b = self.b
+        if self.shapes.is_uniform(condition):
+            return TRUE
+        if condition not in self.deciders or not isinstance(condition, Instruction):
+            return None
+        if condition.op not in ops.INTEGER_COMPARISONS:
+            parts = [part for arg in condition.args if (part := self._agreement(arg))]
+            return reduce(b.both, parts) if len(parts) == len(condition.args) else None
+        index, limit = sorted(condition.args, key=self.shapes.is_uniform)
+        offsets = self._exact_offsets(index) or (0,)
+        low, high = (self.lane(index, offsets.index(end(offsets))) for end in (min, max))
+        if condition.op in ("IEqual", "INotEqual"):
+            return b.binary(
+                "UGreaterThan", b.sub(self.first(limit), low), max(offsets) - min(offsets)
+            )
+        at_low, at_high = (
+            b.append(condition.copy([end if a is index else self.first(a) for a in condition.args]))
+            for end in (low, high)
+        )
+        in_order = b.binary(f"{condition.op[0]}LessThan", low, high)
+        return b.both(in_order, b.binary("LogicalEqual", at_low, at_high))
+
+    def _is_decided_by_ends(self, instruction: Instruction) -> bool:
+        """Whether it compares an exact index with a uniform value, or combines such results."""
+        args = instruction.args
+        if instruction.op in ops.INTEGER_COMPARISONS:
+            index, limit = sorted(args, key=self.shapes.is_uniform)
+            offsets = self._exact_offsets(index)
+            narrow = offsets is not None and max(offsets) - min(offsets) < 1 << index.type.bits - 1
+            return narrow and self.shapes.is_uniform(limit)
+        combines = instruction.op in ops.LOGICAL or instruction.op == "Select"
+        return combines and all(
+            arg.type is BOOL and (arg in self.deciders or self.shapes.is_uniform(arg))
+            for arg in args
+        )
 
     def _elements(self, address: Value, type: Type) -> list[int] | None:
         """Each lane's distance from lane 0 in elements, if the addresses have a usable shape.
@@ -177,10 +238,11 @@ class Widening:
             self._lane_by_lane(load)
             return
         alignment, result = min(load.alignment, type.size), None
+        lowest = self._lowest(address, elements)
         # The last vector overlaps the one before it, so that nothing beyond the lanes is read.
         for step in range(0, span, self.lanes):
             start = min(elements) + min(step, span - self.lanes)
-            place = b.offset(self.first(address), start * type.size)
+            place = b.offset(lowest, (start - min(elements)) * type.size)
             part = b.load(self._type(type), place, alignment, load.flags)
             found = {n: e - start for n, e in enumerate(elements) if 0 <= e - start < self.lanes}
             if result is None:
@@ -199,7 +261,7 @@ class Widening:
         elif elements and sorted(elements) == list(range(low, low + self.lanes)):
             data = self.vector(value)
             data = b.shuffle(data, data, [elements.index(low + n) for n in range(self.lanes)])
-            place = b.offset(self.first(address), low * value.type.size)
+            place = self._lowest(address, elements)
             b.store(place, data, min(store.alignment, value.type.size), store.flags)
         else:
             self._lane_by_lane(store)
@@ -230,7 +292,7 @@ class Widening:
         b, (_, working, *args) = self.b, detour.args
         readers = [self._any_lane(arg) for arg in args]
         everyone = constant(I32, (1 << self.lanes) - 1)
-        with b.each_bit(everyone if working is TRUE else self._mask(self.vector(working))) as lane:
+        with b.each_bit(everyone if working is TRUE else b.lane_mask(self.vector(working))) as lane:
             b.emit("FunctionCall", VOID, detour.args[0], *(read(lane) for read in readers))
 
 
