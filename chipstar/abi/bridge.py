@@ -76,9 +76,9 @@ def _handler(call: Call) -> Callable[[int], int]:
     function = dispatch.implementation(call)
     if function is None:
         return lambda _: dispatch.unsupported(call)
-    signs = "".join("q" if C_TYPES.get(p.type) is ctypes.c_int32 else "Q" for p in call.parameters)
-    unpack = struct.Struct(f"Q{signs}").unpack_from
-    words_at = (ctypes.c_uint64 * (1 + len(signs))).from_address
+    codes = ["i4x" if C_TYPES.get(p.type) is ctypes.c_int32 else "Q" for p in call.parameters]
+    unpack = struct.Struct("<Q" + "".join(codes)).unpack_from
+    words_at = (ctypes.c_uint64 * (1 + len(codes))).from_address
     numbered = list(enumerate(call.parameters, 1))
     inputs = [(place, _reader(p)) for place, p in numbered if not p.output]
     required = [(place, p.name) for place, p in numbered if p.output and not p.optional]

@@ -1,0 +1,91 @@
+"""The self-checking programs beside this file, under every driver and strategy."""
+
+import re
+from pathlib import Path
+
+import pytest
+from configurations import ON_GPU, STRATEGIES, environment, vendors_directory
+
+HERE = Path(__file__).parent
+on_cpu = pytest.mark.skipif(ON_GPU, reason="needs the CPU drivers")
+
+
+@pytest.fixture
+def run_cases(build, run):
+    def run_program(name, *cases, env):
+        source = HERE / f"{name}.hip"
+        result = run(build(source, "-std=c++17"), *cases, env=env)
+        wanted = cases or re.findall(r"^CASE\((\w+)\)", source.read_text(), re.MULTILINE)
+        passed = re.findall(r"^passed (\w+)", result.stdout, re.MULTILINE)
+        assert (passed, result.returncode) == (list(wanted), 0), result.stdout + result.stderr
+        return result
+
+    return run_program
+
+
+@pytest.mark.parametrize("configuration", STRATEGIES)
+@pytest.mark.parametrize("program", ["memory", "streams", "launches", "devices"])
+def test_program(run_cases, program, configuration):
+    run_cases(program, env=configuration)
+
+
+@on_cpu
+@pytest.mark.parametrize("grain", ["coarse", "coarse-pinned"])
+def test_memory_on_coarse_grain_svm(run_cases, grain):
+    run_cases("memory", env=environment("pocl-svm") | {"CHIP_OCL_SVM_GRAIN": grain})
+
+
+@on_cpu
+@pytest.mark.parametrize(("grain", "host_migrates"), [("coarse", True), ("coarse-pinned", False)])
+def test_only_coarse_host_memory_is_mapped_and_each_side_has_it_in_turn(
+    run_cases, grain, host_migrates
+):
+    """A CPU sees its memory whether mapped or not, so the driver calls are what shows a fault."""
+    variables = environment("pocl-svm") | {"CHIP_OCL_SVM_GRAIN": grain, "CHIP_LOGLEVEL": "debug"}
+
+    def steps(case):
+        log = run_cases("memory", case, env=variables).stderr
+        wanted = r"(?:un)?map\b|hipLaunchKernel|hip\w+Synchronize|hipStreamQuery|hipLaunchHostFunc"
+        return " ".join(re.findall(rf"^chipstar: ({wanted})", log, re.MULTILINE))
+
+    assert steps("managed_memory_is_coherent_at_every_synchronisation_point") == (
+        "map"
+        " unmap hipLaunchKernel map hipDeviceSynchronize"
+        " unmap hipLaunchKernel map hipStreamSynchronize"
+        " unmap hipLaunchKernel map hipEventSynchronize"
+        " unmap hipLaunchKernel map hipStreamQuery"
+        " unmap hipLaunchKernel map hipLaunchHostFunc hipStreamSynchronize"
+        " unmap"
+    )
+    assert ("map" in steps("addressing_follows_the_strategy")) == host_migrates
+    assert "map" not in steps("typed_fills")
+
+
+SEVERAL = (
+    "the_ways_to_describe_a_device_agree",
+    "contexts_name_devices",
+    "each_device_has_its_own_variables_and_each_thread_its_device",
+    "devices_exchange_data_in_order",
+)
+
+
+@on_cpu
+@pytest.mark.parametrize(
+    ("configuration", "variables", "peers"),
+    [
+        ("pocl-usm", {"POCL_DEVICES": "cpu cpu"}, 1),
+        ("pocl-svm", {"CHIP_DEVICE_PARTITION": "2", "POCL_CPU_MAX_CU_COUNT": "2"}, 1),
+        ("pocl-bufferdevaddr", {"POCL_DEVICES": "cpu cpu"}, 0),
+    ],
+)
+def test_two_devices_of_one_platform(run_cases, configuration, variables, peers):
+    result = run_cases("devices", *SEVERAL, env=environment(configuration) | variables)
+    assert f"peer access: {peers}" in result.stdout
+
+
+@on_cpu
+def test_two_platforms(run_cases):
+    result = run_cases(
+        "devices", *SEVERAL, env={"OCL_ICD_VENDORS": vendors_directory("intel", "pocl")}
+    )
+    assert "peer access: 0" in result.stdout

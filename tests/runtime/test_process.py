@@ -1,0 +1,69 @@
+"""A program with Python and a driver inside it behaves like any other."""
+
+import shutil
+
+import pytest
+from configurations import ON_GPU
+
+DRIVERS = ["gpu"] if ON_GPU else ["pocl-usm", "intel-usm"]
+
+
+def cold(directory):
+    """Variables under which the driver really compiles, which is when it disturbs a process."""
+    return {"CHIP_MODULE_CACHE_DIR": "", "POCL_CACHE_DIR": directory / "pocl"}
+
+
+def outcome(result):
+    return result.returncode, result.stdout, result.stderr
+
+
+def test_a_successful_run_prints_nothing_of_ours(play):
+    assert outcome(play()) == (0, "42 hipSuccess\n", "")
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_first_launches_from_static_constructors_and_destructors(play, driver, tmp_path):
+    expected = "constructor 10\nhipSuccess\ndestructor 15\n"
+    assert outcome(play("static", driver, **cold(tmp_path))) == (0, expected, "")
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_signals_locale_rounding_and_environment_are_kept(play, driver, tmp_path):
+    result = play("surroundings", driver, LC_ALL="C.UTF-8", **cold(tmp_path))
+    assert outcome(result) == (0, "42 kept hipSuccess\n", "")
+
+
+def test_foreign_python_settings_and_the_working_directory_are_ignored(play, tmp_path):
+    for module in ("ctypes", "chipstar", "pyopencl"):
+        (tmp_path / f"{module}.py").write_text("raise SystemExit('shadowed')")
+    result = play(PYTHONPATH=tmp_path, PYTHONHOME=tmp_path)
+    assert outcome(result) == (0, "42 hipSuccess\n", "")
+
+
+def test_threads_may_make_the_first_call_together_and_then_end(play):
+    assert outcome(play("threads")) == (0, "32 2 hipSuccess\n", "")
+
+
+def test_a_forked_child_is_refused_and_the_parent_goes_on(play):
+    result = play("fork")
+    assert result.stdout == "3 4 hipSuccess\n"
+    assert "forked child" in result.stderr
+
+
+def test_work_pending_at_exit_is_finished(play):
+    assert outcome(play("pending")) == (0, "hipSuccess\nfrom the device\n", "")
+
+
+def test_memory_stays_flat(play):
+    assert outcome(play("flat")) == (0, "flat hipSuccess\n", "")
+
+
+@pytest.mark.parametrize(
+    ("interpreter", "cause"),
+    [("/no/such/python", "does not exist"), (shutil.which("false"), "does not run")],
+)
+def test_python_is_needed_only_by_calls_and_its_absence_is_explained(play, interpreter, cause):
+    assert outcome(play("none", CHIP_PYTHON=interpreter)) == (0, "hipSuccess\n", "")
+    result = play(CHIP_PYTHON=interpreter)
+    assert (result.returncode, result.stdout) == (0, "21 hipErrorNotInitialized\n")
+    assert f"{interpreter} {cause}" in result.stderr
