@@ -35,6 +35,8 @@ class Capabilities(NamedTuple):
     # Kernels can use any host address, or only that of a mapped CL_MEM_ALLOC_HOST_PTR buffer.
     host_addresses: Literal["all", "pinned", "none"]
     starts_without_flush: bool
+    # It compiles a kernel again at its first launch, and keeps both results in a cache of its own.
+    compiles_at_launch: bool
     takes_spirv: bool
     language: Literal["CL1.2", "CL2.0", "CL3.0"]
     generic_pointers: bool

@@ -101,8 +101,11 @@ class Kernel(Protocol):
     record: KernelRecord  # lets the C library repeat launches
     registers: int  # for each thread; 0 if the driver does not tell
 
-    def launch(self, queue: Queue, arguments: bytes) -> None:
-        """Takes the shape and the arguments from an argument block."""
+    def launch(self, queue: Queue, arguments: bytes) -> Marker | None:
+        """Takes the shape and the arguments from an argument block.
+
+        The first launch gives its marker, whose `done` raises if the driver could not run it.
+        """
 
     def duplicate(self) -> "Kernel":
         """The same kernel with arguments of its own, which it keeps from one launch to the next."""

@@ -8,7 +8,12 @@ from chipstar.abi.library import signals_kept
 from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.errors import BackendError, NoDeviceError
 from chipstar.backends.opencl.device import Device, Platform
-from chipstar.backends.opencl.driver import cl, environment_kept, platforms_of
+from chipstar.backends.opencl.driver import (
+    cl,
+    environment_kept,
+    platforms_of,
+    provoke_signal_handlers,
+)
 from chipstar.backends.opencl.probe import read_capabilities, why_unusable
 from chipstar.settings import Settings
 
@@ -52,7 +57,7 @@ class Survey:
             library = bundled_driver(install)
             if library is None:
                 raise BackendError("it is not installed; `chipstar setup` installs it")
-            with signals_kept():
+            with signals_kept(), environment_kept():
                 for platform in platforms_of(str(library)):
                     self._add(platform, bundled=True)
         except (ToolchainError, BackendError, OSError) as error:
@@ -64,6 +69,7 @@ class Survey:
         self._platforms.append(platform)
         try:
             devices = platform.get_devices()
+            provoke_signal_handlers(platform)
             if not devices:
                 self.skipped.append((platform.name, "it has no devices"))
             for index, device in enumerate(devices):

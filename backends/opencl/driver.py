@@ -7,9 +7,11 @@ import ctypes
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
+from itertools import takewhile
 from typing import Any
 
+from chipstar.abi.library import libc
 from chipstar.backends.errors import BackendError, OutOfMemoryError, OutOfResourcesError
 
 _CODES = {"p": ctypes.c_uint64, "i": ctypes.c_int32, "u": ctypes.c_uint32, "*": ctypes.c_void_p}
@@ -18,27 +20,31 @@ _OUT_OF_MEMORY = (-4, -6, -61)
 _OUT_OF_RESOURCES = (-5, -54, -55)
 
 
+def _variable_names() -> set[bytes]:
+    """From C's list: os.environ does not see what a driver adds."""
+    entries = ctypes.POINTER(ctypes.c_char_p).in_dll(libc, "environ")
+    return {entry.partition(b"=")[0] for entry in takewhile(bool, entries)} if entries else set()
+
+
 @contextmanager
 def environment_kept(**temporary: str) -> Iterator[None]:
     """Sets variables for a while: the program must find its environment as it left it."""
-    before = {name: os.environ.get(name) for name in temporary}
+    names = _variable_names()
+    before = {name: os.environ[name] for name in temporary if name in os.environ}
     os.environ.update(temporary)
     try:
         yield
     finally:
-        for name, value in before.items():
-            if value is None:
-                os.environ.pop(name, None)
-            else:
-                os.environ[name] = value
+        for added in _variable_names() - names:
+            os.environb.pop(added, None)
+            os.unsetenv(added)
+        os.environ.update(before)
 
 
 def _import_pyopencl() -> Any:
     # numpy comes with it. Inside a C++ program its BLAS is never used, and needs no threads.
     embedded = getattr(sys, "chipstar_embedded", False)
-    with environment_kept(
-        **({"OPENBLAS_NUM_THREADS": "1", "PYOPENCL_HOME": ""} if embedded else {})
-    ):
+    with environment_kept(OPENBLAS_NUM_THREADS="1") if embedded else nullcontext():
         import pyopencl
     return pyopencl
 
@@ -83,6 +89,22 @@ def device_info(device: Any, name: int) -> bytes:
     query = core("clGetDeviceInfo", "ipup**")
     failed = query(device.int_ptr, name, len(value), value, ctypes.byref(size))
     return b"" if failed else value.raw[: size.value]
+
+
+def driver_library(platform: Any) -> str:
+    """The file that holds the platform's table of functions."""
+    described = (ctypes.c_char_p * 4)()  # Dl_info, which starts with the file's name
+    libc.dladdr(ctypes.c_void_p.from_address(platform.int_ptr), described)
+    return os.fsdecode(described[0] or b"?")
+
+
+def provoke_signal_handlers(platform: Any) -> None:
+    """Makes the driver's LLVM, if any, install its handlers now, when they can be undone.
+
+    LLVM does so once in a process, and otherwise on a driver's thread at some launch.
+    """
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL(driver_library(platform), os.RTLD_NOLOAD).LLVMEnablePrettyStackTrace()
 
 
 def platforms_of(library: str) -> list[Any]:

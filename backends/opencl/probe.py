@@ -107,6 +107,7 @@ def read_capabilities(device: Any) -> Capabilities:
         # NVIDIA's driver maps all pinned memory into the GPU's address space.
         host_addresses="all" if kind == "cpu" or svm & _SVM_SYSTEM else "pinned" if ptx else "none",
         starts_without_flush=bool(ptx),
+        compiles_at_launch="PoCL" in device.platform.version,
         takes_spirv=b"SPIR-V_1.4" in device_info(device, _IL_VERSION),
         # NVIDIA's compiler has generic pointers under CL2.0, though its driver does not say so.
         language="CL2.0" if ptx or major == 2 else "CL3.0" if major >= 3 else "CL1.2",

@@ -18,6 +18,7 @@ from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.errors import PointerRefusedError
 from chipstar.backends.interface import Built, Queue
 from chipstar.backends.opencl.driver import address_of, check, cl, core
+from chipstar.backends.opencl.queue import Marker
 from chipstar.backends.opencl.strategy import Strategy
 from chipstar.spirv.plan import LaunchPlan
 
@@ -57,6 +58,7 @@ class Kernel:
         weakref.finalize(self, _release_kernel, handle).atexit = False
         self._memory = program.memory
         self._made_from = program, plan, slots, header_offset
+        self._first_launch: Marker | None = None
         used = re.search(r"Used (\d+) registers", program.log)
         self.registers = int(used[1]) if used else 0
         self.record = KernelRecord(
@@ -77,7 +79,7 @@ class Kernel:
     def duplicate(self) -> "Kernel":
         return Kernel(*self._made_from)
 
-    def launch(self, queue: Queue, arguments: bytes) -> None:
+    def launch(self, queue: Queue, arguments: bytes) -> Marker | None:
         while (
             status := native.chipstar_enqueue(self.record, queue.native, arguments)
         ) == UNDECLARED:
@@ -85,3 +87,7 @@ class Kernel:
         if status == POINTER_REFUSED:
             raise PointerRefusedError("the driver refused a pointer argument")
         check(status, "launch the kernel")
+        if self._first_launch:
+            return None
+        self._first_launch = Marker(cl.Event.from_int_ptr(self.record.first_event, retain=False))
+        return self._first_launch

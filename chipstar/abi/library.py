@@ -52,6 +52,7 @@ class KernelRecord(ctypes.Structure):
         ("max_work_items", c_uint64),
         ("declared", c_uint64),
         ("work_group", c_uint64 * 3),
+        ("first_event", c_uint64),
     )
 
 

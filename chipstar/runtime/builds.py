@@ -17,6 +17,8 @@ from chipstar.spirv.target import Target, Variant
 if TYPE_CHECKING:
     from chipstar.runtime.dumps import Stages
 
+_QUICKLY_COMPILED_BYTES = 8 << 10
+
 
 def readable(name: str) -> str:
     from chipstar.compiler.demangle import plain_name
@@ -108,6 +110,13 @@ class Binary:
         return built, program.plan
 
 
+def _worth_saving(program: Program, device: Device) -> bool:
+    """Saving may cost one more compilation, to spare later runs some tens of milliseconds."""
+    return (
+        len(program.code) <= _QUICKLY_COMPILED_BYTES or not device.capabilities.compiles_at_launch
+    )
+
+
 def _build(program: Program, device: Device, kernel: str) -> interface.Program:
     chosen = settings()
     defaults = chosen.jit_flags_override or " ".join(program.plan.build_options)
@@ -128,6 +137,10 @@ def _build(program: Program, device: Device, kernel: str) -> interface.Program:
             return built
         log.info(f"building {kernel} with options '{options}'")
         built = device.backend.build(program.code, device.target.program_format == "spirv", options)
-        if chosen.module_cache and (saved := built.save()).binary:
+        if (
+            chosen.module_cache
+            and _worth_saving(program, device)
+            and (saved := built.save()).binary
+        ):
             cache.store(key, Entry({"log": saved.log}, saved.binary))
         return built

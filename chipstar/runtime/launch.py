@@ -10,8 +10,8 @@ from chipstar.abi.constants import (
 )
 from chipstar.abi.enums import hipError_t
 from chipstar.abi.library import Field, LaunchRecord
-from chipstar.backends.errors import PointerRefusedError
-from chipstar.backends.interface import Block
+from chipstar.backends.errors import BackendError, PointerRefusedError
+from chipstar.backends.interface import Block, Marker
 from chipstar.runtime import memory
 from chipstar.runtime.device import MAX_GRID, Device
 from chipstar.runtime.errors import HipError, invalid_value, require
@@ -77,6 +77,28 @@ def _check_shape(function: Function, device: Device, grid: Dim3, block: Dim3) ->
         cause = f"its __launch_bounds__ allow {function.info.launch_bounds} threads"
     if cause:
         raise HipError(code, f"kernel {function.name}, grid {grid}, block {block}: {cause}")
+
+
+class _FirstLaunches(list[tuple[Function, Marker]]):
+    """Waiting for a queue succeeds even if the driver failed to compile a kernel in it."""
+
+    def __init__(self, stream: Stream) -> None:
+        super().__init__()
+
+    def collect(self) -> None:
+        while self:
+            function, marker = self.pop()
+            try:
+                marker.done()
+            except BackendError as error:
+                self.clear()
+                raise HipError(
+                    hipError_t.hipErrorLaunchFailure,
+                    f"kernel {function.name} did not run: {error} (PoCL needs `ld` on the PATH)",
+                ) from None
+
+    def release(self) -> None:
+        self.clear()
 
 
 class Launch:
@@ -174,7 +196,8 @@ class Launch:
     def _enqueue_with(self, kernel: BuiltKernel, stream: Stream) -> None:
         work_items = math.prod(kernel.plan.global_size(self.grid))
         arguments = kernel.arguments(stream, self.argument_block(), work_items, self.cooperative)
-        kernel.backend.launch(stream.queue, arguments)
+        if first := kernel.backend.launch(stream.queue, arguments):
+            stream.attachment(_FirstLaunches).append((self.function, first))
         if self.repeat_as and kernel.repeatable and not self.cooperative:
             stream.gate.remember(self._record(kernel, arguments), kernel)
 

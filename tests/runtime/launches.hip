@@ -164,6 +164,35 @@ CASE(attributes_tell_what_a_launch_may_use) {
   EQUAL(strcmp(hipKernelNameRefByPtr((const void*)bounded, 0), "_Z7boundedPi"), 0);
 }
 
+// Keeps far more values alive than 1,024 threads have registers for.
+__global__ void hoard(unsigned* out, int rounds) {
+  unsigned kept[120];
+#pragma unroll
+  for (int i = 0; i < 120; ++i) kept[i] = out[i] + threadIdx.x;
+  for (int round = 0; round < rounds; ++round)
+#pragma unroll
+    for (int i = 0; i < 120; ++i) kept[i] += kept[(i + 1) % 120];
+  unsigned sum = 0;
+#pragma unroll
+  for (int i = 0; i < 120; ++i) sum += kept[i];
+  out[120 + threadIdx.x] = sum;
+}
+
+CASE(a_kernel_that_wants_many_registers_runs_with_the_largest_block) {
+  Buffer<unsigned> out(120 + 1024);
+  hoard<<<1, 1024>>>(out, 1);
+  EQUAL(out.at(120 + 1023), 241 * 1023);
+  hipFuncAttributes found;
+  int small, large;
+  OK(hipFuncGetAttributes(&found, (const void*)hoard));
+  OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&small, hoard, 256, 0));
+  OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&large, hoard, 1024, 0));
+  EQUAL(found.maxThreadsPerBlock, 1024);
+  CHECK(small >= 1 && large == 1);
+  CHECK(!found.numRegs || found.numRegs >= 120);
+  CHECK(small * 256 * found.numRegs <= attribute(hipDeviceAttributeMaxRegistersPerMultiprocessor));
+}
+
 __global__ void rotate(int* values) {
   for (int round = 0; round < 3; ++round) {
     int next = values[(blockIdx.x + 1) % gridDim.x];

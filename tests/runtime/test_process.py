@@ -54,6 +54,18 @@ def test_work_pending_at_exit_is_finished(play):
     assert outcome(play("pending")) == (0, "hipSuccess\nfrom the device\n", "")
 
 
+@pytest.mark.skipif(ON_GPU, reason="needs PoCL")
+@pytest.mark.parametrize("cached", [False, True])
+def test_a_kernel_that_the_driver_cannot_link_is_an_error(play, tmp_path, cached):
+    variables = cold(tmp_path)
+    if cached:
+        play()
+        del variables["CHIP_MODULE_CACHE_DIR"]
+    result = play(PATH="/none", **variables)
+    assert result.stdout == "21 hipErrorLaunchFailure\n"
+    assert "kernel scale<2> did not run" in result.stderr
+
+
 def test_memory_stays_flat(play):
     assert outcome(play("flat")) == (0, "flat hipSuccess\n", "")
 

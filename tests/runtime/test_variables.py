@@ -18,7 +18,8 @@ DEVICES = """
 from chipstar.runtime import state
 for device in state.devices():
     record = device.capabilities
-    print(record.platform[:5], record.compute_units, device.memory.name, device.target.thread_mapping)
+    print(record.platform[:5], record.compute_units, end=" ")
+    print(device.memory.name, device.target.thread_mapping)
 """
 
 
@@ -150,16 +151,22 @@ def test_dump_processed_spirv(play, tmp_path):
     subprocess.run([toolchain.tool("spirv-val"), binaries[-1]], check=True)
 
 
-def test_a_failing_stage_is_named_and_its_input_dumped(build, run, tmp_path):
-    program = build("""
-        #include <hip/hip_runtime.h>
-        __global__ void vote(unsigned long long* out) { *out = __ballot(threadIdx.x & 1); }
-        int main() { vote<<<1, 32>>>(nullptr); return hipGetLastError() == hipErrorNoBinaryForGpu; }
-    """)
-    result = run(
-        program, env={"CHIP_THREAD_MAPPING": "native", "CHIP_DUMP_SPIRV": "1"}, cwd=tmp_path
+def test_a_failing_stage_is_named_and_its_input_dumped(build, run_python, tmp_path):
+    module = build(
+        'extern "C" __attribute__((global)) void halve(double* x) { *x /= 3; }', "--genco"
     )
-    assert result.returncode == 1
-    stage = re.search(r"kernel .*vote.*: stage '(.+?)' failed", result.stderr)[1]
+    code = """if True:
+        import dataclasses, sys
+        from chipstar import hip
+        from chipstar.runtime import state
+        device = state.device(0)
+        device.target = dataclasses.replace(device.target, doubles=False)
+        _, module = hip.hipModuleLoad(sys.argv[1].encode())
+        _, function = hip.hipModuleGetFunction(module, b"halve")
+        print(hip.hipFuncGetAttribute(0, function)[0].name)
+    """
+    result = run_python(code, module, env={"CHIP_DUMP_SPIRV": "1"}, cwd=tmp_path)
+    assert result.stdout == "hipErrorNoBinaryForGpu\n", result.stderr
+    stage = re.search(r"kernel halve: stage '(.+?)' failed.*double", result.stderr)[1]
     (dump,) = tmp_path.glob(f"*-before-{stage}.spv")
     assert dump.read_bytes().startswith(b"\x03\x02\x23\x07")

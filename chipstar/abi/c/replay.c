@@ -36,6 +36,7 @@ struct kernel {
   uint64_t slot_count, header_offset, max_work_items;
   uint64_t declared; /* the driver knows every allocation that the kernel may reach */
   size_t work_group[3];
+  void* first_event; /* of the first launch, at which a driver may compile, and fail */
 };
 
 /* A launch to repeat: its argument block lacks only the parameters, grid and shared size. */
@@ -101,7 +102,8 @@ EXPORT int chipstar_enqueue(struct kernel* kernel, void* queue, const char* argu
   pthread_mutex_lock(&kernel->lock);
   int status = kernel->declared ? set_arguments(kernel, arguments, header.shared) : UNDECLARED;
   if (!status)
-    status = kernel->enqueue(queue, kernel->handle, 3, NULL, global, kernel->work_group, 0, 0, 0);
+    status = kernel->enqueue(queue, kernel->handle, 3, NULL, global, kernel->work_group, 0, NULL,
+                             kernel->first_event ? NULL : &kernel->first_event);
   pthread_mutex_unlock(&kernel->lock);
   if (!status && kernel->flush) status = kernel->flush(queue);
   return status;
