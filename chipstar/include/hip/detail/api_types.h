@@ -94,6 +94,10 @@
 #define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void*)1)
 #define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void*)2)
 #define HIP_LAUNCH_PARAM_END ((void*)3)
+#define HIP_SUCCESS 0
+#define HIP_ERROR_INVALID_VALUE 1
+#define HIP_ERROR_NOT_INITIALIZED 2
+#define HIP_ERROR_LAUNCH_OUT_OF_RESOURCES 3
 
 typedef enum hipJitOption {
   hipJitOptionMaxRegisters = 0,
