@@ -52,15 +52,17 @@ class Runner:
         return tables
 
     def _vector_form(self, region: Region) -> Function | None:
-        if self.vectoriser is None:
+        # Calls go lane by lane, and would outweigh the rest.
+        if self.vectoriser is None or region.function.callees():
             return None
-        # Scheduled lanes are often apart, so code that branches repays the time to build both
-        # forms only if it loops.
-        nest = cfg.loop_nest(region.function)
-        if region.cut.scheduled and len(nest.order) > 1 and not nest.loops:
-            return None
+        # Scheduled lanes are often apart, so only a loop repays the time to build much more code.
+        nest, limit = cfg.loop_nest(region.function), None
+        if region.cut.scheduled and not nest.loops:
+            if len(nest.order) > 1:
+                return None
+            limit = _MAX_UNROLLED
         consecutive = Shape.consecutive(self.lanes)
-        return self.vectoriser.vectorise(region.function, [consecutive, consecutive])
+        return self.vectoriser.vectorise(region.function, [consecutive, consecutive], limit)
 
     def _read(self, values: Iterable[Value]) -> dict[Value, Value]:
         return {v: load_value(self.b, v.type, self.regions.home(v)) for v in values}

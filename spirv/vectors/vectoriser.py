@@ -38,17 +38,26 @@ def _size(function: Function) -> int:
     return sum(len(block.instructions) for block in function.blocks())
 
 
+def _inline_detour(b: Builder, call: Instruction) -> Value | None:
+    return inline(b, call.callee, call.args[1:]) if call.callee else None
+
+
 class Vectoriser:
     def __init__(self, lanes: int, address_bits: int) -> None:
         self.lanes, self.address_bits = lanes, address_bits
         self.budget = _MAX_INSTRUCTIONS
 
-    def vectorise(self, region: Function, argument_shapes: Sequence[Shape]) -> Function | None:
+    def vectorise(
+        self, region: Function, argument_shapes: Sequence[Shape], limit: int | None
+    ) -> Function | None:
         """A function that takes lane 0's arguments and does the work of all lanes, if that pays.
 
-        The first argument is the thread's rank. Arguments without a shape are uniform.
+        The first argument is the thread's rank, and the region calls nothing.
+        Arguments without a shape are uniform.
+        `limit` bounds the instructions of the result.
         """
-        if _size(region) > self.budget:
+        limit = min(limit or self.budget, self.budget)
+        if _size(region) > limit:
             return None
         given: dict[Value, Shape] = dict(zip(region.arguments, argument_shapes, strict=False))
         prepared = self._make_uniform(region, given)
@@ -60,15 +69,9 @@ class Vectoriser:
         reuse_values(function)
         if _cost(function, widening.cold) > _WORTHWHILE * self.lanes * _cost(region):
             return None
-        called = region.callees()
-
-        def inline_detour(b: Builder, call: Instruction) -> Value | None:
-            callee = call.callee
-            return inline(b, callee, call.args[1:]) if callee and callee not in called else None
-
-        rewrite(function, inline_detour)
+        rewrite(function, _inline_detour)
         clean(function)
-        if _size(function) > self.budget:
+        if _size(function) > limit:
             return None
         self.budget -= _size(function)
         return function

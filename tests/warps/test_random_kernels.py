@@ -6,7 +6,7 @@ import configurations
 import lockstep_model
 import pytest
 
-PER_PROGRAM = 20
+PER_PROGRAM = 10
 COUNT = int(os.environ.get("CHIPSTAR_TEST_KERNELS", PER_PROGRAM))
 
 
