@@ -22,10 +22,11 @@ static __device__ double2 operator*(double2 a, double2 b) {
 
 DEVICE_CASE(vectors, 1) {
   LAYOUT(char, char)
-  LAYOUT(uchar, char) LAYOUT(short, short) LAYOUT(ushort, short) LAYOUT(int, int) LAYOUT(uint, int)
-      LAYOUT(long, long) LAYOUT(ulong, long) LAYOUT(longlong, long) LAYOUT(ulonglong, long)
-          LAYOUT(float, float) LAYOUT(double, double) float4 a = {opaque(1.f), 2, 3, 4},
-                                                             zero = {};
+  LAYOUT(uchar, char)
+  LAYOUT(short, short) LAYOUT(ushort, short) LAYOUT(int, int) LAYOUT(uint, int) LAYOUT(long, long)
+      LAYOUT(ulong, long) LAYOUT(longlong, long) LAYOUT(ulonglong, long) LAYOUT(float, float)
+          LAYOUT(double, double) float4 a = {opaque(1.f), 2, 3, 4},
+                                        zero = {};
   CHECK(a + a * 2 == float4(3, 6, 9, 12) && 12 / a - 1.f == float4(11, 5, 3, 2) && -a != a &&
         zero == 0);
   CHECK(signbit((-zero).x) && (a *= a) == float4(1, 4, 9, 16) && (a -= 1)[2] == 8 && a++.w == 15 &&
@@ -93,8 +94,8 @@ DEVICE_CASE(standard_library, 1) {
 }
 
 HOST_CASE(shared_code_runs_on_the_host) {
-  REQUIRE(on_both_sides(4.f, 2) == 28.5 && min(size_t(1) << 40, size_t(3) << 39) == size_t(1)
-                                                                                        << 40);
+  REQUIRE(std::floorf(1.5f) == 1 && on_both_sides(4.f, 2) == 28.5 &&
+          min(size_t(1) << 40, size_t(3) << 39) == size_t(1) << 40);
 }
 
 HOST_CASE(wide_integers) {

@@ -9,11 +9,14 @@
 
 namespace __chip {
 
+#ifdef __HIP__
+typedef _Float16 half_pair __attribute__((ext_vector_type(2)));
+#endif
+
 // The device computes in its own half type. The host's C library may lack that, so it uses float.
 struct half_format : binary16 {
 #ifdef __HIP_DEVICE_COMPILE__
   using Number = _Float16;
-  typedef _Float16 Pair __attribute__((ext_vector_type(2)));
 
   static __CHIP_BOTH Number decode(unsigned short bits) { return bit_cast<Number>(bits); }
   static __CHIP_BOTH unsigned short nearest(Number x) { return bit_cast<unsigned short>(x); }
@@ -49,7 +52,7 @@ struct __half2_raw {
     struct {
       unsigned short x, y;
     };
-    _Float16 data __attribute__((ext_vector_type(2)));
+    __chip::half_pair data;
   };
 };
 #else
@@ -68,7 +71,7 @@ struct alignas(4) __half2_raw {
 #define __CHIP_RAW_TWO __half2_raw
 #define __CHIP_NAME(before, after) before##half##after
 #ifdef __HIP_DEVICE_COMPILE__
-#define __CHIP_PAIR __chip::half_format::Pair
+#define __CHIP_PAIR __chip::half_pair
 #endif
 #ifndef __HIP_NO_HALF_OPERATORS__
 #define __CHIP_OPERATORS

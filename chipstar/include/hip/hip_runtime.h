@@ -32,6 +32,9 @@
 #include <type_traits>
 #include <utility>
 #endif
+#ifdef __HIP__
+#include <hip/detail/std_names.h>
+#endif
 
 #include <hip/channel_descriptor.h>
 #include <hip/hip_runtime_api.h>

@@ -1,5 +1,5 @@
 // Puts the device overloads into namespace std. Coming before <cmath> keeps its own for the host.
-#pragma once
+// Included again after <math.h>, it adds the host's `sinf` and the like, as AMD's headers do.
 
 namespace std {
 #define __CHIP_USING(name) using ::name;
