@@ -21,7 +21,7 @@ _FAILURE = struct.Struct("<8I")
 _CAUSES: dict[int, str] = {
     Fault.TRAP: "the kernel reached a trap",
     Fault.ASSERT: "an assertion failed",
-    Fault.ABORT: "the kernel called abort",
+    Fault.ABORT: "the kernel aborted",
     Fault.STACK_OVERFLOW: "the stack overflowed: raise hipLimitStackSize",
     Fault.BAD_FUNCTION_POINTER: "the kernel called through a bad function pointer",
     Fault.NOT_COOPERATIVE: "grid synchronisation needs hipLaunchCooperativeKernel",

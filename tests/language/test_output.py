@@ -60,14 +60,7 @@ def test_overflow_is_reported_and_passes(case):
 @pytest.mark.parametrize("configuration", configurations.KERNELS)
 def test_faults_give_their_place_and_an_error(case, configuration):
     output, errors = case("faults", configuration)
-    failure = "hipErrorLaunchFailure"
-    assert output.split() == [
-        "hipErrorAssert",
-        *[failure] * 5,
-        "hipErrorAssert",
-        failure,
-        "hipSuccess",
-    ]
+    assert output.split() == ["hipErrorLaunchFailure"] * 8 + ["hipSuccess"]
     thread = r"block \(1, 0, 0\), thread \(0, 2, 0\)"
     for pattern in [
         rf"output.hip:{line_of('assert(way')}: void stop.*{thread}: .*`way != by_assert' failed",
@@ -79,3 +72,12 @@ def test_faults_give_their_place_and_an_error(case, configuration):
         "hipLaunchCooperativeKernel",
     ]:
         assert re.search(pattern, errors), pattern
+
+
+def test_cuda_sources_get_their_own_error_for_an_assertion(build, run):
+    source = """
+        #include <hip/hip_runtime.h>
+        __global__ void check(int2 pair) { assert(pair.y); }
+        int main() { check<<<1, 1>>>({.x = 1}); puts(hipGetErrorName(hipDeviceSynchronize())); }
+    """
+    assert run(build(source, "-D__CUDACC__")).stdout == "hipErrorAssert\n"

@@ -25,3 +25,8 @@ def test_every_case_passes(build, run, name, configuration):
     assert cases
     assert result.stdout.splitlines() == [f"ok {case}" for case in cases], result.stderr
     assert result.returncode == 0
+
+
+def test_fast_math_leaves_directed_rounding_exact(build, run):
+    program = build(HERE / "rounding.hip", "-Xarch_device", "-ffast-math")
+    assert run(program, "float_arithmetic").stdout == "ok float_arithmetic\n"

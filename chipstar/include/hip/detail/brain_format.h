@@ -3,6 +3,11 @@
 
 #include <hip/detail/narrowing.h>
 
+namespace __chip {
+// In exact code the builtin would become a library call that sets errno.
+__CHIP_BOTH float float_fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+} // namespace __chip
+
 __CHIP_BEGIN_EXACT
 namespace __chip {
 
@@ -16,7 +21,7 @@ struct brain_format : brain16 {
   }
   // Rounded to odd, so that rounding again to bfloat16 cannot meet a false tie.
   static __CHIP_BOTH float fused(float a, float b, float c) {
-    float sum = __builtin_fmaf(a, b, c), product = a * b, from_c = sum - product;
+    float sum = float_fma(a, b, c), product = a * b, from_c = sum - product;
     float error = (product - (sum - from_c)) + (c - from_c);
     if (!is_finite_nonzero(sum) || !is_finite_nonzero(error) || bits_of(sum) % 2)
       return sum;

@@ -19,9 +19,6 @@ __CHIP_BUILTIN(log, log)
 __CHIP_BUILTIN(log2, log2)
 __CHIP_BUILTIN(log10, log10)
 #undef __CHIP_BUILTIN
-// LLVM 19 can take `fabs(x) > 0` to mean that x is positive. It does not look through
-// canonicalize, which the pipeline removes.
-__CHIP_UNARY(fabs, __builtin_elementwise_abs(__builtin_elementwise_canonicalize(x)))
 __CHIP_BINARY(fmin, __builtin_elementwise_min(x, y))
 __CHIP_BINARY(fmax, __builtin_elementwise_max(x, y))
 __CHIP_BINARY(copysign, __builtin_elementwise_copysign(x, y))
@@ -62,8 +59,13 @@ __CHIP_DRIVER_BINARY(remainder)
 #undef __CHIP_DRIVER_UNARY
 #undef __CHIP_DRIVER_BINARY
 
-__CHIP_LIBC float fma(float x, float y, float z) { return __builtin_fmaf(x, y, z); }
-__CHIP_LIBC double fma(double x, double y, double z) { return __builtin_fma(x, y, z); }
+__CHIP_BEGIN_EXACT
+// LLVM 19 can take `fabs(x) > 0` to mean that x is positive. It does not look through
+// canonicalize, which the pipeline removes.
+__CHIP_UNARY(fabs, __builtin_elementwise_abs(__builtin_elementwise_canonicalize(x)))
+
+__CHIP_LIBC float fma(float x, float y, float z) { return __builtin_elementwise_fma(x, y, z); }
+__CHIP_LIBC double fma(double x, double y, double z) { return __builtin_elementwise_fma(x, y, z); }
 __CHIP_LIBC _Float16 fma(_Float16 x, _Float16 y, _Float16 z) {
   return __builtin_elementwise_fma(x, y, z);
 }
@@ -73,7 +75,6 @@ __CHIP_LIBC double fma(T x, U y, V z) {
   return fma(double(x), double(y), double(z));
 }
 
-__CHIP_BEGIN_EXACT
 namespace __chip {
 
 template <class Real> __CHIP_DEVICE int exponent_of(Real x) {

@@ -148,7 +148,12 @@ __CHIP_DEVICE __attribute__((noreturn)) void fail(const char *condition, const c
                          __chip_v1_thread_idx(1),
                          __chip_v1_thread_idx(2)};
   report_failure(report(), numbers, condition, file, function);
+#ifdef __CUDACC__
   __chip_v1_fault(Fault);
+#else
+  // AMD's runtime gives a failed assertion no error code of its own.
+  __chip_v1_fault(Fault == __chip_fault_assert ? +__chip_fault_abort : Fault);
+#endif
 }
 
 } // namespace __chip
