@@ -7,18 +7,15 @@
 The usual variables choose the device. It must have SVM, which the OpenCL side uses.
 """
 
-import argparse
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-from chipstar import paths
+import programs
+
 from chipstar.backends.opencl.driver import cl, driver_library
-from chipstar.compiler import hipcc
 from chipstar.runtime import state
 
 SOURCE = Path(__file__).with_suffix(".hip")
@@ -50,8 +47,7 @@ def _warm_starts(program: str, variables: dict[str, str]) -> tuple[float, float]
 
 
 def measure(program: str) -> None:
-    search = [str(paths.library_dir()), os.environ.get("LD_LIBRARY_PATH")]
-    variables = os.environ | {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, search))}
+    variables = programs.environment()
     output = subprocess.check_output([program, cl._cl.__file__], env=variables, text=True)
     times = {name: (float(a), float(b)) for name, a, b in map(str.split, output.splitlines())}
     times["start"] = _warm_starts(program, variables)
@@ -75,18 +71,5 @@ def measure(program: str) -> None:
     print(f"growth over a million launches: {times['growth'][0] / 1024:.0f} KiB (target: flat)")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=(__doc__ or "").splitlines()[0])
-    parser.add_argument("--build", metavar="PROGRAM")
-    parser.add_argument("--run", metavar="PROGRAM")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        program = os.path.abspath(options.build or options.run or f"{scratch}/host_overhead")
-        if not options.run:
-            hipcc.compile_and_link(["-O2", "-std=c++17", str(SOURCE), "-ldl", "-o", program])
-        if not options.build:
-            measure(program)
-
-
 if __name__ == "__main__":
-    main()
+    programs.main(SOURCE, measure)

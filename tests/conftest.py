@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -118,6 +119,21 @@ def run(pytestconfig):
 def run_python(run):
     """Like `run`, for Python source text in a fresh interpreter."""
     return lambda code, *args, **options: run(sys.executable, "-P", "-c", code, *args, **options)
+
+
+@pytest.fixture
+def run_cases(build, run, request):
+    """run_cases(name, *cases, env=) checks NAME.hip, beside the test. See runtime/cases.h."""
+
+    def run_program(name, *cases, env, stdin=None):
+        source = (request.path.parent / f"{name}.hip").resolve()
+        result = run(build(source, "-std=c++17"), *cases, env=env, stdin=stdin)
+        wanted = cases or re.findall(r"^CASE\((\w+)\)", source.read_text(), re.MULTILINE)
+        passed = re.findall(r"^passed (\w+)", result.stdout, re.MULTILINE)
+        assert (passed, result.returncode) == (list(wanted), 0), result.stdout + result.stderr
+        return result
+
+    return run_program
 
 
 @pytest.fixture

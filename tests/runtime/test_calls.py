@@ -1,26 +1,11 @@
 """The self-checking programs beside this file, under every driver and strategy."""
 
 import re
-from pathlib import Path
 
 import pytest
 from configurations import ON_GPU, STRATEGIES, environment, vendors_directory
 
-HERE = Path(__file__).parent
 on_cpu = pytest.mark.skipif(ON_GPU, reason="needs the CPU drivers")
-
-
-@pytest.fixture
-def run_cases(build, run):
-    def run_program(name, *cases, env):
-        source = HERE / f"{name}.hip"
-        result = run(build(source, "-std=c++17"), *cases, env=env)
-        wanted = cases or re.findall(r"^CASE\((\w+)\)", source.read_text(), re.MULTILINE)
-        passed = re.findall(r"^passed (\w+)", result.stdout, re.MULTILINE)
-        assert (passed, result.returncode) == (list(wanted), 0), result.stdout + result.stderr
-        return result
-
-    return run_program
 
 
 @pytest.mark.parametrize("configuration", STRATEGIES)

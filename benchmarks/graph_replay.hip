@@ -1,0 +1,54 @@
+// Prints microseconds for each node: submitted one by one and as a graph, to submit and to finish.
+#include <hip/hip_runtime.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <vector>
+
+__global__ void scale(float* y, const float* x, float factor, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = factor * x[i];
+}
+
+static double now() {
+  using namespace std::chrono;
+  return duration<double, std::micro>(steady_clock::now().time_since_epoch()).count();
+}
+
+int main() {
+  constexpr int n = 64, nodes = 200, rounds = 101;
+  float *x, *y;
+  hipStream_t stream;
+  if (hipMalloc(&x, 4 * n) || hipMalloc(&y, 4 * n) || hipStreamCreate(&stream)) return 1;
+  for (bool mixed : {false, true}) {
+    auto work = [&] {
+      for (int i = 0; i < nodes; ++i) {
+        if (mixed && i % 4 == 0) (void)hipMemsetAsync(x, 0, 4 * n, stream);
+        else if (mixed && i % 4 == 3)
+          (void)hipMemcpyAsync(x, y, 4 * n, hipMemcpyDeviceToDevice, stream);
+        else scale<<<1, n, 0, stream>>>(y, x, i, n);
+      }
+    };
+    hipGraph_t graph;
+    hipGraphExec_t exec;
+    if (hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal)) return 1;
+    work();
+    if (hipStreamEndCapture(stream, &graph) || hipGraphInstantiateWithFlags(&exec, graph, 0))
+      return 1;
+    std::vector<double> times[4];
+    for (int round = 0; round < 2 * rounds; ++round) {
+      double start = now();
+      round % 2 ? (void)hipGraphLaunch(exec, stream) : work();
+      times[round % 2].push_back(now() - start);
+      if (hipStreamSynchronize(stream) || hipGetLastError()) return 1;
+      times[2 + round % 2].push_back(now() - start);
+    }
+    printf(mixed ? "mixed" : "kernels");
+    for (auto& samples : times) {
+      std::sort(samples.begin(), samples.end());
+      printf(" %f", samples[rounds / 2] / nodes);
+    }
+    printf("\n");
+  }
+}
