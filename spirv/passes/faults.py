@@ -3,25 +3,43 @@
 Problem: an OpenCL kernel cannot stop with an error.
 
 Rewrite: the first thread to fault writes the cause and its position to the report buffer, where
-the runtime finds them at the next synchronisation. Then the thread ends.
+the runtime finds them at the next synchronisation. Then the thread ends. Loops that may be
+waiting for that thread look at the record, and end too.
 
-Limits: other blocks run on, so one that waits for the faulting block does not finish.
+Limits: other threads run on, where a GPU would stop them all.
 """
 
 from itertools import product
 
+from chipstar.spirv.analyses.polling import polling_loops
+from chipstar.spirv.analyses.uniformity import doomed_blocks
+from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir.builder import Builder
-from chipstar.spirv.ir.edit import split_before
+from chipstar.spirv.ir.edit import split_before, split_block
 from chipstar.spirv.ir.types import I32, PTR, VOID
-from chipstar.spirv.ir.values import Block
+from chipstar.spirv.ir.values import Block, Function
 from chipstar.spirv.passes.context import Compilation
 from chipstar.spirv.passes.parameters import hoist_context
 from chipstar.spirv.plan import Service
 
 
+def _stop_waiting_after_a_fault(kernel: Function) -> None:
+    doomed, stop = doomed_blocks(kernel), Builder(kernel, Block("stopped"))
+    stop.emit("Unreachable", VOID)
+    for header in polling_loops(kernel, cfg.loop_nest(kernel)):
+        if header not in doomed:
+            body = split_block(header, len(header.phis))
+            header.instructions.pop()
+            b = Builder(kernel, header)
+            cause = b.emit("AtomicLoad", I32, b.emit("chip.service", PTR, Service.REPORT))
+            b.branch(b.equal(cause, 0), body, stop.block)
+
+
 def run(compilation: Compilation) -> None:
     kernel = compilation.module.kernel
     faults = split_before(kernel, lambda instruction: instruction.op == "chip.fault")
+    if not faults:
+        return
     report = Block("fault")
     b = Builder(kernel, report)
     cause = b.phi(I32, {block: block.instructions[0].args[0] for block in faults}, "cause")
@@ -33,4 +51,5 @@ def run(compilation: Compilation) -> None:
     for block in faults:
         block.instructions = []
         Builder(kernel, block).jump(report)
+    _stop_waiting_after_a_fault(kernel)
     hoist_context(kernel)

@@ -150,8 +150,8 @@ class Shapes:
             return None
         if op == "Phi" or (op == "Select" and known[0].is_uniform):
             return reduce(_meet, shapes[op == "Select" :])
-        if known and instruction.type.kind in ("int", "pointer") and ops.is_pure(op):
-            if shape := _integer_shape(instruction, known[0], known[-1]):
-                return shape.within(instruction.type.bits)
+        integral = known and instruction.type.kind in ("int", "pointer") and ops.is_pure(op)
+        if integral and (shape := _integer_shape(instruction, known[0], known[-1])):
+            return shape.within(instruction.type.bits)
         same = (ops.is_pure(op) or op == "Load") and all(shape.is_uniform for shape in known)
         return self.uniform if same else None

@@ -234,7 +234,9 @@ class Expressions:
             second = "int" if name in ("frexp", "lgamma_r", "remquo") else type_name(type)
             operands[-1] = f"({_SPACES[instruction.args[-1].type.space]}{second} *){operands[-1]}"
         if name == "ctz":
-            return f"popcount(({type_name(type)})(~{operands[0]} & ({operands[0]} - ({type_name(type)})1)))"
+            # OpenCL C 1.2 has no ctz.
+            cast, x = f"({type_name(type)})", operands[0]
+            return f"popcount({cast}(~{x} & ({x} - {cast}1)))"
         name = _RENAMED.get(name, name.removeprefix("s_").removeprefix("u_"))
         return self._unsigned(f"{name}({', '.join(operands)})", type)
 

@@ -38,9 +38,9 @@ template <class Body> void compare(int seed, dim3 block) {
   auto view = [](u64 *p) { return Inputs{(unsigned char *)p, (unsigned *)p, p, 70}; };
   each_thread<Body><<<kGrid, block>>>(out, view(in));
   hipMemcpy(got.data(), out, 8 * got.size(), hipMemcpyDeviceToHost);
-  int wrong = 0;
+  int wrong = 0, rows = block.y * block.z;
   for (unsigned i = 0; i < got.size(); i++)
-    wrong += got[i] != Body::run(i, i % block.x, i / block.x % (block.y * block.z), view(data.data()));
+    wrong += got[i] != Body::run(i, i % block.x, i / block.x % rows, view(data.data()));
   printf("%d:%d ", seed, wrong);
 }
 """

@@ -110,3 +110,18 @@ HOST_CASE(each_block_waits_for_the_one_before) {
   chain_of_blocks<<<300, 32>>>(sums.data, tickets.data);
   REQUIRE(sums.read()[300] == 601);
 }
+
+__global__ void wait_for_a_block_that_traps(int *flag, bool traps) {
+  if (blockIdx.x == 0) {
+    if (traps) __builtin_trap();
+    atomicExch(flag, 1);
+  }
+  while (!atomicAdd(flag, 0)) {
+  }
+}
+
+HOST_CASE(a_fault_ends_those_who_wait) {
+  Buffer<int> flag(1);
+  wait_for_a_block_that_traps<<<2, 32>>>(flag.data, true);
+  REQUIRE(hipDeviceSynchronize() != hipSuccess);
+}

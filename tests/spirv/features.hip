@@ -1,0 +1,62 @@
+// One kernel for each thing that the pipeline has to lower or to notice.
+#include <hip/hip_runtime.h>
+
+__device__ int table[4] = {1, 2, 3, 4};
+__device__ int *third = &table[2];
+__device__ char zeros[1 << 20];
+
+struct Mixed {
+  char tag;
+  double value;
+  int *link;
+};
+struct Large {
+  int values[600];
+};
+
+__device__ __noinline__ int depth(int n) { return n < 2 ? n : depth(n - 1) * depth(n - 2) + 1; }
+__device__ int negated(int n) { return -n; }
+__device__ int (*operations[])(int) = {depth, negated};
+
+extern "C" {
+
+__global__ __launch_bounds__(128) void direct(float *out, const float *in, short n) {
+  out[threadIdx.x] = in[threadIdx.x + n] * n + 0.1f;
+}
+
+__global__ void through_struct(bool flag, Mixed mixed) { *mixed.link = flag + mixed.value; }
+
+__global__ void through_variable(int *out) { *out = *third + zeros[*out]; }
+
+__global__ void large_parameter(int *out, Large large) { *out = large.values[*out]; }
+
+__global__ void wide(float4 *__restrict__ out, const float4 *__restrict__ in, int n) {
+#pragma unroll 1
+  for (int i = threadIdx.x; i < n; i += blockDim.x) out[i] = in[i] * 2;
+}
+
+__global__ void either_space(int *out) {
+  __shared__ int staged[256];
+  staged[threadIdx.x] = 1;
+  __syncthreads();
+  atomicAdd(out[1] ? out : staged, 1);
+  __syncthreads();
+  out[2] = staged[0];
+}
+
+__global__ void hardware(float *out, _Float16 *halves) {
+  extern __shared__ float staged[];
+  staged[threadIdx.x] = __shfl_xor(out[threadIdx.x], 1) + __reduce_add_sync(~0u, threadIdx.x);
+  atomicAdd(out, staged[__syncthreads_count(out[1] > 0)]);
+  halves[threadIdx.x] *= halves[0];
+}
+
+__global__ void calls(int *out) { out[threadIdx.x] = operations[out[0]](out[1]); }
+
+__global__ void wide_integers(unsigned _BitInt(128) * x, unsigned long long *counter) {
+  x[0] = x[1] * x[2] / x[3];
+  atomicAdd(counter, 1);
+}
+
+__global__ void timed(long long *out) { *out = clock64(); }
+}

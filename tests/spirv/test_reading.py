@@ -1,0 +1,82 @@
+"""Reading modules: what they hold, their text form, and what happens when they are damaged."""
+
+import contextlib
+import random
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from chipstar.compiler import toolchain
+from chipstar.spirv import pipeline
+from chipstar.spirv.analysis import describe, initial_data
+from chipstar.spirv.errors import InvalidModuleError, SpirvError
+from chipstar.spirv.grammar import generate, tables
+from chipstar.spirv.target import Target, variant_for
+from chipstar.spirv.text import disassemble
+
+
+def test_parameters_and_bounds(features):
+    kernels = describe(features).kernels
+    layout = [(p.name, p.kind, p.offset, p.size) for p in kernels["through_struct"].parameters]
+    assert layout == [("flag", "integer", 0, 1), ("mixed", "aggregate", 8, 24)]
+    assert (kernels["direct"].launch_bounds, kernels["wide"].launch_bounds) == (128, None)
+
+
+def test_variables_share_one_image_that_leaves_out_the_zeros(features):
+    variables, data = describe(features).variables, initial_data(features)
+    table, third = variables["table"].offset, variables["third"].offset
+    assert struct.unpack_from("<4i", data.image, table) == (1, 2, 3, 4)
+    assert struct.unpack_from("<Q", data.image, third) == (table + 8,)
+    assert data.relocations == (third,)
+    assert variables["zeros"].size == 1 << 20
+    assert variables["zeros"].offset >= len(data.image)
+
+
+def test_khronos_assembles_our_text_to_the_same_module(features, tmp_path):
+    target = Target(thread_mapping="native", warps="subgroups")
+    module = pipeline.process(features, "hardware", target, variant_for(target, (64, 1, 1))).code
+
+    def renumbered(text):
+        command = [toolchain.tool("spirv-as"), "-o", tmp_path / "out.spv", "-"]
+        subprocess.run(command, input=text, check=True)
+        return (tmp_path / "out.spv").read_bytes()
+
+    theirs = subprocess.check_output([toolchain.tool("spirv-dis"), "-"], input=module)
+    assert renumbered(disassemble(module).encode()) == renumbered(theirs)
+
+
+def test_the_tables_are_those_of_the_grammar():
+    grammar = toolchain.prefix() / "include" / "spirv" / "unified1"
+    assert generate.generate(grammar) == Path(tables.__file__).read_text()
+
+
+def test_a_module_cut_anywhere_is_refused_or_still_whole(features):
+    whole = describe(features)
+    refused = 0
+    for length in (0, 3, 20, *range(21, len(features), 97), *range(24, len(features), 212)):
+        try:
+            assert describe(features[:length]) == whole
+        except InvalidModuleError:
+            refused += 1
+    assert refused > len(features) // 97
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_damaged_module_gives_a_result_or_a_clear_error(features, seed):
+    generator, target = random.Random(seed), Target()
+    succeeded = 0
+    for _ in range(25):
+        words = list(struct.unpack(f"<{len(features) // 4}I", features))
+        for _ in range(3):
+            place = generator.randrange(5, len(words))
+            words[place] = generator.choice([0, 1, words[place] + 1, words[place - 1]]) % 2**32
+        damaged = struct.pack(f"<{len(words)}I", *words)
+        with contextlib.suppress(SpirvError):
+            disassemble(damaged)
+        with contextlib.suppress(SpirvError):
+            describe(damaged), initial_data(damaged)
+            pipeline.process(damaged, "calls", target, variant_for(target, (8, 1, 1)))
+            succeeded += 1
+    assert succeeded < 25
