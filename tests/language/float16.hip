@@ -5,6 +5,7 @@
 #include <hip/hip_bf16.h>
 #include <hip/hip_bfloat16.h>
 #include <hip/hip_fp16.h>
+#include <hip/hip_fp8.h>
 
 enum Mode { nearest, towards_zero, upwards, downwards };
 
@@ -187,8 +188,9 @@ HOST_CASE(bfloat16_arithmetic) { compare_format<__hip_bfloat16, __hip_bfloat162>
   MATH(ceil)                                                                                       \
   MATH(floor)                                                                                      \
   MATH(trunc)                                                                                      \
-  MATH(rint) MATH(sqrt) MATH(rsqrt) MATH(exp) MATH(exp2) MATH(exp10) MATH(log) MATH(log2)          \
-      MATH(log10) MATH(sin) MATH(cos) MATH(tanh) CHECK(hrcp(x) == T(1) / x && h2rcp(q).y == .25f);
+  MATH(rint)                                                                                       \
+  MATH(sqrt) MATH(rsqrt) MATH(exp) MATH(exp2) MATH(exp10) MATH(log) MATH(log2) MATH(log10)         \
+      MATH(sin) MATH(cos) MATH(tanh) CHECK(hrcp(x) == T(1) / x && h2rcp(q).y == .25f);
 #define MATH(name)                                                                                 \
   CHECK(h##name(x) == decltype(x)(name##f(x)) && h2##name(decltype(p)(1, x)).y == h##name(x));
 
@@ -209,6 +211,38 @@ DEVICE_CASE(bfloat16_pairs, 32) {
         (-(older - cut) * older / older).data == 0xbc00);
   CHECK(++cut == 2 && (cut += cut) == 4 && std::isnan(hip_bfloat16(opaque(NAN))) &&
         std::isinf(cut / (cut - cut)));
+}
+
+// Each thread takes one bit pattern in each format.
+DEVICE_CASE(eight_bit_floats, 256, 4) {
+  auto format = __hip_fp8_interpretation_t(threadIdx.y);
+  const float smallest[] = {0x1p-9f, 0x1p-16f, 0x1p-10f, 0x1p-17f},
+              largest[] = {448, 57344, 240, 57344};
+  const unsigned last[] = {0x7e, 0x7b, 0x7f, 0x7f}, bits = threadIdx.x, sign = bits & 0x80;
+  half2 two = __hip_cvt_fp8x2_to_halfraw2(bits | (bits + 1) << 8, format);
+  float x = half(__hip_cvt_fp8_to_halfraw(bits, format)), next = two.y, middle = (x + next) / 2;
+  if (bits - sign > last[format] || (bits == 0x80 && format >= __HIP_E4M3_FNUZ)) {
+    CHECK(format == __HIP_E5M2 && bits - sign == 0x7c ? isinf(x) : isnan(x));
+  } else if (bits - sign == last[format]) {
+    CHECK(fabsf(x) == largest[format] &&
+          __hip_cvt_float_to_fp8(2 * x, __HIP_SATFINITE, format) == bits);
+    CHECK(__hip_cvt_float_to_fp8(2 * x, __HIP_NOSAT, format) == (sign | (last[format] + 1)));
+  } else {
+    CHECK(x == two.x && fabsf(next) > fabsf(x) && signbit(x) == bool(sign) &&
+          (bits != 1 || x == smallest[format]));
+    CHECK(__hip_cvt_float2_to_fp8x2({middle, x}, __HIP_NOSAT, format) ==
+          ((bits + bits % 2) | bits << 8));
+    CHECK(__hip_cvt_double2_to_fp8x2({middle * (1 + 1e-12), x}, __HIP_NOSAT, format) ==
+          (bits + 1 | bits << 8));
+    CHECK(__hip_cvt_double_to_fp8(middle * (1 - 1e-12), __HIP_NOSAT, format) == bits);
+    CHECK(__hip_cvt_halfraw2_to_fp8x2(two, __HIP_NOSAT, format) ==
+          __hip_cvt_bfloat16raw2_to_fp8x2(__hip_bfloat162(x, next), __HIP_NOSAT, format));
+    CHECK(__hip_cvt_halfraw_to_fp8(two.x, __HIP_NOSAT, format) == bits &&
+          __hip_cvt_bfloat16raw_to_fp8(__hip_bfloat16(x), __HIP_NOSAT, format) == bits);
+  }
+  CHECK(__hip_fp8_e4m3(opaque(1)).__x == 0x38 && __hip_fp8_e5m2_fnuz(opaque(-0.f)).__x == 0 &&
+        __hip_fp8_e4m3_fnuz(opaque(NAN)).__x == 0x80);
+  CHECK(float4(__hip_fp8x4_e5m2(float4(opaque(1.1f), 2, -3, 1e9f))) == float4(1, 2, -3, 57344));
 }
 
 static_assert(sizeof(half) == 2 && alignof(half2) == 4 && alignof(__hip_bfloat162) == 4);

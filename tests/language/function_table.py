@@ -25,16 +25,23 @@ SECTIONS = {
     "Vectors": ["hip_vector_types"],
     "Complex numbers": ["hip_complex"],
     "Half and bfloat16": ["hip_fp16", "hip_bf16", "float16_conversions", "float16_arithmetic"],
+    "8-bit floats": ["hip_fp8"],
     "Textures": ["texture_functions"],
     "Surfaces": ["surface_functions"],
 }
-PUBLIC_HEADERS = ["hip_runtime", "hip_fp16", "hip_bf16", "hip_complex", "hip_cooperative_groups"]
+PUBLIC_HEADERS = [
+    "hip_runtime",
+    "hip_fp16",
+    "hip_bf16",
+    "hip_fp8",
+    "hip_complex",
+    "hip_cooperative_groups",
+]
 # Parts of HIP that a program fails to compile with, each with a name that stands for it.
 ABSENT = {
     "this_multi_grid": "Groups that span several devices",
     "texCubemapGrad": "Cubemap reads by gradient",
     "texture": "Texture references, which HIP deprecates",
-    "__hip_cvt_float_to_fp8": "8-bit floats (hip_fp8.h)",
 }
 _INTERNAL = re.compile(
     r"__chip|__spirv|__cxa|__assert_fail|__(mul|div).c3|operator|decltype|sizeof"

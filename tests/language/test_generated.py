@@ -53,7 +53,7 @@ def test_what_the_table_calls_absent_is_absent():
         (["gcc", "-x", "c"], ["hip_runtime", "hip_complex", "hip_bfloat16"]),
         (
             ["g++", "-x", "c++", "-std=c++11"],
-            ["hip_runtime", "hip_complex", "hip_fp16", "hip_bf16", "hip_bfloat16"],
+            ["hip_runtime", "hip_complex", "hip_fp8", "hip_bfloat16"],
         ),
     ],
 )
