@@ -2,7 +2,7 @@
 
 from chipstar.spirv.ir import cfg, graphs
 from chipstar.spirv.ir import operations as ops
-from chipstar.spirv.ir.values import Block, Function, Instruction, Module, Value
+from chipstar.spirv.ir.values import Block, Function, Instruction, Module
 
 
 def _observes_others(instruction: Instruction) -> bool:
@@ -21,10 +21,10 @@ def polling_loops(function: Function, nest: cfg.LoopNest) -> list[Block]:
         if not reads:
             continue
 
-        def dependents(value: Value, inside: set[Instruction] = inside) -> list[Value]:
-            direct: list[Value] = [user for user in users.get(value, ()) if user in inside]
+        def dependents(value: Instruction, inside: set[Instruction] = inside) -> list[Instruction]:
+            direct = [user for user in users.get(value, ()) if user in inside]
             # What was read may come back through memory at the same address.
-            if isinstance(value, Instruction) and value.op == "Store":
+            if value.op == "Store":
                 direct += [user for user in users[value.args[0]] if user in inside]
             return direct
 

@@ -32,7 +32,7 @@ def outline(
     function, blocks = entry.function, region_blocks(start, stops)
     values = dict(inputs)
     copies = copy_blocks(blocks, values)
-    changed = {i: values[i] for block in blocks for i in block.instructions}
+    changed: dict[Value, Value] = {i: values[i] for block in blocks for i in block.instructions}
     done = Builder(function, Block("done"))
     reached = {s: None for block in blocks for s in block.successors if s in stops}
     for stop in reached:
@@ -44,7 +44,7 @@ def outline(
         }
         for source in sources:
             retarget(copies[source], copies.get(stop, stop), b.block)
-        leave(b, stop, changed | phis if phis else changed)
+        leave(b, stop, changed | phis)
         b.jump(done.block)
     for copy in copies.values():
         if copy.terminator.op == "Return":

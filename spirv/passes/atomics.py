@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import VOLATILE, Builder
 from chipstar.spirv.ir.edit import rewrite_module
-from chipstar.spirv.ir.types import I16, I32, I64, VOID, Space, Type, integer
+from chipstar.spirv.ir.types import I16, I32, I64, VOID, Space, Type, integer, pointer
 from chipstar.spirv.ir.values import NOTHING, Instruction, Value, constant, constant_bits
 from chipstar.spirv.passes.context import Compilation
 from chipstar.spirv.passes.halves import add_halves
@@ -58,6 +58,7 @@ class _Lowering:
     def __init__(self, compilation: Compilation) -> None:
         self.ptx = compilation.target.ptx_architecture
         self.thread_loops = bool(compilation.max_work_items)
+        self.on_cpu = compilation.target.thread_mapping == "loops"
 
     def rule(self, b: Builder, instruction: Instruction) -> Value | None:
         if instruction.op == "chip.fence":
@@ -101,6 +102,9 @@ class _Lowering:
         return self.swap_loop(b, op, type, address, operands)
 
     def hardware(self, b: Builder, op: str, type: Type, address: Value, *operands: Value) -> Value:
+        if self.on_cpu and address.type.space is Space.GENERIC:
+            # A CPU has one address space, and Intel's runtime has no generic atomics.
+            address = b.reinterpret(address, pointer(Space.GLOBAL))
         if not self.ptx:
             return b.emit(op, type, address, *operands)
         name = f"atom{_PTX_SPACES[address.type.space]}.{_UPDATES[op][1]}{type.bits}"

@@ -81,7 +81,7 @@ class _Integers(Splitter):
     def _access(self, b: Builder, access: Instruction) -> Limbs | None:
         stored = access.args[1:]
         type = stored[0].type if stored else access.type
-        limbs = self.parts(stored[0]) if stored else [ZERO] * _limb_count(type)
+        limbs: Limbs = self.parts(stored[0]) if stored else [ZERO] * _limb_count(type)
         for offset, piece in _pieces(type):
             address, place, shift = b.offset(access.args[0], offset), offset // 8, offset % 8 * 8
             alignment = alignment_at(access.alignment, offset)

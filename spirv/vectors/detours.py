@@ -64,7 +64,9 @@ class Detours:
     def size(self, branch: Block) -> int | None:
         """How many instructions the detour holds; None if the paths never join."""
         join = self.joins[branch]
-        return join and sum(len(block.instructions) for block in region_blocks(branch, [join]))
+        if join is None:
+            return None
+        return sum(len(block.instructions) for block in region_blocks(branch, [join]))
 
     def _detour(self, branch: Block, join: Block) -> Detour:
         if branch in self._detours:
@@ -74,7 +76,10 @@ class Detours:
         start = branch if idle is None else ways[1 - idle]
         blocks = region_blocks(start, [join])
         inside = {instruction for block in blocks for instruction in block.instructions}
-        outputs = [*join.phis, *(value for value in self.live[join] if value in inside)]
+        outputs: list[Value] = [
+            *join.phis,
+            *(value for value in self.live[join] if value in inside),
+        ]
         needed = {*outputs, *(arg for i in (*inside, *join.phis) for arg in i.args)}
         inputs = [value for value in self.live[start] if value in needed]
         inputs += [argument for argument in self.scalar.arguments if argument in needed]

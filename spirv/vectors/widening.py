@@ -53,9 +53,8 @@ class Widening:
                 self._widen(instruction)
             ends[block] = self.b.block
             if any(instruction.op == "chip.detour" for instruction in block.instructions):
-                self.b.jump(last := Block())
-                self.cold.update(region_blocks(start, [last]))
-                ends[block] = last
+                ends[block] = self.b.fall_into(Block())
+                self.cold.update(region_blocks(start, [ends[block]]))
         for phi, copy, form in self._phis:
             for value, predecessor in zip(phi.args, phi.blocks, strict=True):
                 self.b.block = ends[predecessor]
