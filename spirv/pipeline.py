@@ -60,6 +60,11 @@ _PASSES: dict[str, Callable[[Compilation], None]] = {
     "strip": strip.run,
 }
 PASS_NAMES = (_READING, *_PASSES)
+# After any other pass that changed something, the module is cleaned up.
+_LEAVE_NO_WASTE = {
+    *("survey", "thread-mapping", "reducible-loops", "machine-operations"),
+    *("bind-arguments", "thin-kernel", "address-spaces", "strip"),
+}
 
 
 class _Run:
@@ -91,9 +96,9 @@ class _Run:
     def apply(self, name: str, check: bool = False) -> None:
         module = self.compilation.module
         with self.stage(name):
-            before = list(module.instructions())
+            before = None if name in _LEAVE_NO_WASTE else module.instructions()
             _PASSES[name](self.compilation)
-            if before != list(module.instructions()):
+            if before is not None and before != module.instructions():
                 for function in module.functions():
                     clean(function)
             if check:

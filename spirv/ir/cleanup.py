@@ -54,7 +54,7 @@ def reuse_values(function: Function) -> None:
         for i in step.instructions:
             if not is_pure(i.op):
                 continue
-            i.args = [replaced.get(arg, arg) for arg in i.args]
+            i.args = list(map(replaced.get, i.args, i.args))
             equal = fold(i) or available.setdefault((i.op, i.type, i.literals, i.flags, *i.args), i)
             if equal is not i:
                 replaced[i] = equal

@@ -45,12 +45,12 @@ def substitute(function: Function, replaced: Mapping[Value, Value]) -> None:
     """Replaces every use of each key, and drops the keys that are instructions."""
     if not replaced:
         return
+    keys = set(replaced)
     for block in function.blocks():
-        block.instructions = [i for i in block.instructions if i not in replaced]
+        block.instructions = [i for i in block.instructions if i not in keys]
         for instruction in block.instructions:
-            instruction.args = [
-                resolve(replaced, arg) if arg in replaced else arg for arg in instruction.args
-            ]
+            if not keys.isdisjoint(instruction.args):
+                instruction.args = [resolve(replaced, arg) for arg in instruction.args]
 
 
 def rename_predecessor(block: Block, old: Block, new: Block) -> None:

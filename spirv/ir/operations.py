@@ -1,5 +1,7 @@
 """What kind of thing each operation is."""
 
+from functools import cache
+
 from chipstar.spirv.ir.values import Instruction
 
 
@@ -83,6 +85,7 @@ def is_elementwise(op: str) -> bool:
     return op in ELEMENTWISE or (op.startswith(("ocl.", "llvm.")) and op not in _OTHER_FUNCTIONS)
 
 
+@cache
 def is_pure(op: str) -> bool:
     """The result depends on the operands alone, and nothing else happens."""
     return op in _PURE or is_elementwise(op) or op.startswith("ptx ")

@@ -1,7 +1,7 @@
 """Values, instructions, blocks and functions."""
 
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from chipstar.spirv.ir.graphs import reverse_postorder
@@ -187,12 +187,12 @@ class Function(Value):
         """In reverse postorder, so that a block follows those that dominate it."""
         return reverse_postorder(self.entry, lambda block: block.successors)
 
-    def instructions(self) -> Iterator[Instruction]:
-        for block in self.blocks():
-            yield from block.instructions
+    def instructions(self) -> list[Instruction]:
+        return [instruction for block in self.blocks() for instruction in block.instructions]
 
     def callees(self) -> list["Function"]:
-        return list(dict.fromkeys(callee for i in self.instructions() if (callee := i.callee)))
+        calls = [i for block in self.blocks() for i in block.instructions if i.op == "FunctionCall"]
+        return list(dict.fromkeys(callee for call in calls if (callee := call.callee)))
 
 
 class Module:
@@ -207,9 +207,8 @@ class Module:
         """Callees before their callers, so the kernel is last."""
         return reverse_postorder(self.kernel, Function.callees)[::-1]
 
-    def instructions(self) -> Iterator[Instruction]:
-        for function in self.functions():
-            yield from function.instructions()
+    def instructions(self) -> list[Instruction]:
+        return [i for function in self.functions() for i in function.instructions()]
 
     def shared_variables(self) -> list[SharedVariable]:
         used = (a for i in self.instructions() for a in i.args if isinstance(a, SharedVariable))

@@ -9,6 +9,7 @@ Limits: only with thread loops, whose code has no barriers.
 """
 
 from chipstar.spirv.ir.builder import Builder
+from chipstar.spirv.ir.cleanup import remove_dead_code
 from chipstar.spirv.ir.edit import substitute
 from chipstar.spirv.ir.types import VOID
 from chipstar.spirv.ir.values import Argument, Function, Value, defined_by
@@ -30,5 +31,6 @@ def run(compilation: Compilation) -> None:
     for inner, outer in zip(body.arguments, kernel.arguments, strict=False):
         inner.no_alias = outer.no_alias or bool(outer.by_value)
     substitute(body, dict(zip(passed, body.arguments, strict=True)))
+    remove_dead_code(body)
     b.call(body, *passed.values())
     b.return_()

@@ -8,6 +8,7 @@ from chipstar.spirv.binary import enum_value
 from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
+from chipstar.spirv.ir.cleanup import clean
 from chipstar.spirv.ir.edit import rewrite
 from chipstar.spirv.ir.types import I32, I64, VOID, vector
 from chipstar.spirv.ir.values import (
@@ -206,5 +207,6 @@ class _Lowering:
 def lower(compilation: Compilation, block: Dim3) -> None:
     lowering, module = _Lowering(compilation, block), compilation.module
     rewrite(module.kernel, lowering.rule)
+    clean(module.kernel)
     module.work_group = (prod(block), 1, 1) if lowering.flattened else block
     module.subgroup_size = WARP_SIZE if lowering.flattened else 0

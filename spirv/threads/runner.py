@@ -92,7 +92,7 @@ class Runner:
                 whole = self.variant.whole_warps
                 running = warps.ALL_LANES if whole else self._existing_lanes(first)
                 self.run_warp(chain, first, running, shared)
-        elif len(list(region.function.instructions())) > 1:
+        elif len(region.function.instructions()) > 1:
             self._run_threads(region)
 
     def _run_threads(self, region: Region) -> None:
@@ -138,7 +138,7 @@ class Runner:
             if vector is None:
                 with b.each_bit(running) as lane:
                     self._call(region.function, b.add(first, lane), running, args)
-            elif len(list(vector.instructions())) <= _MAX_UNROLLED:
+            elif len(vector.instructions()) <= _MAX_UNROLLED:
                 # In straight code, the driver can pass values on in registers.
                 for start in range(0, WARP_SIZE, self.lanes):
                     self._call(vector, b.add(first, start), running, args)

@@ -116,7 +116,7 @@ class Shapes:
         self._own = set(function.instructions())
         self._shapes: dict[Value, Shape | None] = dict(given)
         users = cfg.users(function)
-        pending = list(function.instructions())[::-1]
+        pending = function.instructions()[::-1]
         while pending:
             instruction = pending.pop()
             ready = [arg for arg in instruction.args if arg in self._shapes or arg not in self._own]
