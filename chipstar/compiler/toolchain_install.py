@@ -62,6 +62,8 @@ def _download_and_link(prefix: Path, records: list[RepoDataRecord]) -> None:
     shutil.rmtree(prefix, ignore_errors=True)
     downloads = Path(f"{prefix}.downloads")
     asyncio.run(install(records, prefix, cache_dir=downloads, execute_link_scripts=False))
+    if sys.stderr.isatty():
+        print(file=sys.stderr)  # the progress bar leaves its line open
     (prefix / toolchain.COMPLETE_MARKER).write_bytes(os.fsencode(prefix))
     shutil.rmtree(downloads, ignore_errors=True)
 
