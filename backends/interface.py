@@ -72,6 +72,10 @@ class Memory(Protocol):
     unified: bool
     # The host may use "host" and "managed" memory while kernels do.
     concurrent_host_access: bool
+    # The addresses of clFinish and of a function like clEnqueueSVMMemcpy, with which the C library
+    # repeats waits and copies; 0 if it must not.
+    finish_function: int
+    copy_function: int
 
     def allocate(self, kind: MemoryKind, size: int, device: "Device") -> Block:
         """Memory that the host can use at once, unless it is "device" memory."""

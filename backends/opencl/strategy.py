@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from chipstar.abi.library import KernelRecord, native
 from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.interface import Block, MemoryKind, Place, Queue
-from chipstar.backends.opencl.driver import check, core
+from chipstar.backends.opencl.driver import address_of, check, core
 from chipstar.settings import Settings
 
 _set_exec_info = core("clSetKernelExecInfo", "ipup*")
@@ -20,6 +20,8 @@ class Strategy(ABC):
     name: str
     unified = True
     concurrent_host_access = True
+    finish_function = address_of(core("clFinish", "i"))
+    copy_function = 0
     # The clSetKernelExecInfo name under which reachable blocks are listed, if they must be.
     reachable_list: ClassVar[int | None] = None
     # The driver's function that sets a pointer argument: (kernel, index, address).

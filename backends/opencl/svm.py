@@ -14,7 +14,7 @@ from chipstar import log
 from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.errors import OutOfMemoryError, UnavailableError
 from chipstar.backends.interface import Block, MemoryKind, Place, Queue
-from chipstar.backends.opencl.driver import check, cl, core
+from chipstar.backends.opencl.driver import address_of, check, cl, core
 from chipstar.backends.opencl.strategy import Strategy
 from chipstar.settings import Settings
 
@@ -34,6 +34,7 @@ _unmap_buffer = core("clEnqueueUnmapMemObject", "ipppupp")
 class SharedVirtualMemory(Strategy):
     name = "svm"
     reachable_list = 0x11B6
+    copy_function = address_of(_memcpy)
 
     def __init__(self, context: Any, devices: Sequence[Capabilities], chosen: Settings) -> None:
         super().__init__(context, devices, chosen)

@@ -7,7 +7,7 @@ from typing import Any
 from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.errors import OutOfMemoryError
 from chipstar.backends.interface import Block, MemoryKind, Place, Queue
-from chipstar.backends.opencl.driver import check, extension
+from chipstar.backends.opencl.driver import address_of, check, extension
 from chipstar.backends.opencl.strategy import Strategy
 from chipstar.settings import Settings
 
@@ -26,6 +26,7 @@ class UnifiedSharedMemory(Strategy):
         self._shared_alloc = extension(platform, "clSharedMemAllocINTEL", "pppppu*")
         self._mem_free = extension(platform, "clMemFreeINTEL", "ipp")
         self._memcpy = extension(platform, "clEnqueueMemcpyINTEL", "ipupppupp")
+        self.copy_function = address_of(self._memcpy)
         self._mem_fill = extension(platform, "clEnqueueMemFillINTEL", "ipp*ppupp")
 
     def _allocate(self, kind: MemoryKind, size: int, device: Any) -> Block:

@@ -20,6 +20,9 @@ _IN_C = {"hipGetLastError", "hipExtGetLastError", "hipPeekAtLastError"}
 _ERROR_TEXT = {"hipGetErrorName": "name", "hipGetErrorString": "meaning"}
 # The condition under which a call is done without Python.
 _REPLAYS = {
+    "hipDeviceSynchronize": "replay_wait(hipStreamLegacy, WAIT_DEVICE)",
+    "hipStreamSynchronize": "replay_wait(stream, WAIT_STREAM)",
+    "hipMemcpy": "replay_copy(dst, src, sizeBytes, kind)",
     "hipLaunchKernel": (
         "replay_launch(function_address, numBlocks, dimBlocks, args, sharedMemBytes, stream)"
     ),

@@ -10,7 +10,9 @@ from chipstar import paths
 
 SLOT_VALUE, SLOT_POINTER, SLOT_SHARED = range(3)
 UNDECLARED, POINTER_REFUSED = 1, 2
+WAIT_STREAM, WAIT_DEVICE = 1, 3  # the wider includes the bit of the narrower
 HANDLE_STEP = 16
+COPIES = 8
 _LAUNCHES = 1024
 
 
@@ -73,11 +75,21 @@ class BoundKernel(ctypes.Structure):
     _fields_ = (("kernel", ctypes.POINTER(KernelRecord)), ("global_size", c_uint64 * 3))
 
 
+class CopyRecord(ctypes.Structure):
+    _fields_ = (("target", c_uint64), ("source", c_uint64), ("size", c_uint64), ("kind", c_uint64))
+
+
 class GateRecord(ctypes.Structure):
     _fields_ = (
         ("key", c_uint64),
         ("queue", c_uint64),
         ("replayed", c_uint64),
+        ("plain_wait", c_uint64),
+        ("submitted", c_uint64),
+        ("completed", c_uint64),
+        ("finish", c_uint64),
+        ("copy", c_uint64),
+        ("copies", CopyRecord * COPIES),
         ("launches", c_uint64 * _LAUNCHES),
     )
 

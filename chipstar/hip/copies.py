@@ -3,7 +3,15 @@
 from chipstar.abi.enums import hipError_t, hipMemcpyKind
 from chipstar.runtime import state
 from chipstar.runtime.errors import HipError, invalid_value
-from chipstar.runtime.transfers import Copy, Fill, Region, linear_copy, submit_copy, submit_fill
+from chipstar.runtime.transfers import (
+    Copy,
+    Fill,
+    Region,
+    allow_repeats,
+    linear_copy,
+    submit_copy,
+    submit_fill,
+)
 
 _TO_DEVICE = hipMemcpyKind.hipMemcpyHostToDevice
 _TO_HOST = hipMemcpyKind.hipMemcpyDeviceToHost
@@ -12,7 +20,9 @@ _ON_DEVICE = hipMemcpyKind.hipMemcpyDeviceToDevice
 
 def hipMemcpy(dst: int, src: int, size: int, kind: int) -> None:
     """Copies on the null stream, and waits unless both sides are device memory."""
-    hipMemcpyWithStream(dst, src, size, kind, 0)
+    stream, command = state.stream(), linear_copy(dst, src, size, kind)
+    submit_copy(stream, command, wait=True)
+    allow_repeats(stream, command)
 
 
 def hipMemcpyWithStream(dst: int, src: int, size: int, kind: int, stream: int) -> None:

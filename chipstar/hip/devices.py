@@ -169,7 +169,6 @@ def hipDeviceReset() -> None:
 
 
 def _limit(limit: int) -> hipLimit_t:
-    require(0 <= limit < hipLimit_t.hipLimitRange, f"{limit} is not a hipLimit_t")
     if limit not in state.current_device().limits:
         raise HipError(hipError_t.hipErrorUnsupportedLimit, f"the device has no limit {limit}")
     return hipLimit_t(limit)

@@ -16,6 +16,7 @@ from chipstar.runtime.errors import HipError, invalid_value, not_supported, requ
 from chipstar.runtime.pools import Allocate, DevicePools, Free, Pool, pools
 from chipstar.runtime.stream import Stream
 
+_ON_DEVICE = hipMemLocationType.hipMemLocationTypeDevice
 _READ_WRITE = hipMemAccessFlags.hipMemAccessFlagsProtReadWrite
 _STATISTICS = {
     hipMemPoolAttr.hipMemPoolAttrReservedMemCurrent: "reserved",
@@ -70,7 +71,7 @@ def hipDeviceGetDefaultMemPool(device: int) -> int:
 
 def hipDeviceGetMemPool(device: int) -> int:
     """The pool that hipMallocAsync uses on the device."""
-    return _current_pool(state.device(device)).handle
+    return _current_pool(device_at(hipMemLocation(_ON_DEVICE, device))).handle
 
 
 def hipDeviceSetMemPool(device: int, pool: int) -> None:
@@ -81,7 +82,7 @@ def hipDeviceSetMemPool(device: int, pool: int) -> None:
 
 
 def device_at(location: hipMemLocation | None) -> Device:
-    if location is None or location.type != hipMemLocationType.hipMemLocationTypeDevice:
+    if location is None or location.type != _ON_DEVICE:
         raise invalid_value("the location is not a device")
     require(0 <= location.id < len(state.devices()), f"there is no device {location.id}")
     return state.device(location.id)

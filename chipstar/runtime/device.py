@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Protocol, TypeVar, cast
 
 from chipstar.abi.enums import hipError_t, hipLimit_t
+from chipstar.abi.library import WAIT_DEVICE, WAIT_STREAM
 from chipstar.backends import interface
 from chipstar.backends.capabilities import strategy_for, target_for
 from chipstar.backends.interface import Marker, Memory, Place, Queue
@@ -201,6 +202,22 @@ class Device:
             stream.check_not_capturing("waiting for the device")
         self.drain()
         self.after_wait()
+        with ordering:
+            others = [stream for stream in self.streams if not stream.is_null]
+            if self._null_stream and all(s.known_idle() and not s.gate.is_open for s in others):
+                self._null_stream.allow_waits(WAIT_DEVICE)
+
+    def note_work(self) -> None:
+        """Waiting for the device is no longer the same as waiting for its null stream."""
+        if self._null_stream:
+            self._null_stream.gate.record.plain_wait &= WAIT_STREAM
+
+    def forget_copies(self) -> None:
+        """An allocation is going away, and any device may have planned a copy of it."""
+        with ordering:
+            for device in self._everyone:
+                if device._null_stream:
+                    device._null_stream.gate.forget_copies()
 
     def after_wait(self) -> None:
         """A synchronisation point: the host gets its memory back, and hears from the kernels."""

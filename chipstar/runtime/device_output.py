@@ -73,6 +73,8 @@ def _print_all(data: bytes) -> None:
 class ReportBuffer:
     """The buffer that one stream's kernels write to. It is read only while the stream is idle."""
 
+    watches_launches = True
+
     def __init__(self, stream: Stream) -> None:
         self._device = stream.device
         self._words = min(self._device.limits[hipLimit_t.hipLimitPrintfFifoSize] // 4, _MAX_WORDS)

@@ -1,28 +1,64 @@
-"""A stream's entry in the C library, through which planned launches are repeated."""
+"""A stream's entry in the C library, through which planned work is repeated."""
 
 import ctypes
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from chipstar.abi.library import GateRecord, LaunchRecord, native
+from chipstar.abi.library import COPIES, CopyRecord, GateRecord, LaunchRecord, native
+from chipstar.backends.interface import Memory
 
 
 class Gate:
     """Open while a launch needs nothing but the driver. Changed under the ordering lock."""
 
-    def __init__(self, key: int, queue: int) -> None:
-        self.record = GateRecord(key, queue)
+    def __init__(self, key: int, queue: int, memory: Memory) -> None:
+        self.record = GateRecord(
+            key, queue, finish=memory.finish_function, copy=memory.copy_function
+        )
+        self._copies = 0
         self.changes = 0  # how often the stream's planned launches have become invalid
-        self._open = False
+        self.is_open = False
         self._kept: dict[int, tuple[LaunchRecord, object]] = {}
 
     def open(self) -> None:
         # Even if it is open: a stream with a similar key may have taken its place in C's table.
-        self._open = True
+        self.is_open = True
         native.chipstar_set_gate(self.record, True)
 
     def close(self) -> None:
-        if self._open:
-            self._open = False
+        if self.is_open:
+            self.is_open = False
             native.chipstar_set_gate(self.record, False)
+            self.record.plain_wait = 0
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Keeps the C library out for a moment."""
+        if self.is_open:
+            native.chipstar_set_gate(self.record, False)
+        try:
+            yield
+        finally:
+            if self.is_open:
+                native.chipstar_set_gate(self.record, True)
+
+    def allow_waits(self, widest: int, submitted: int) -> None:
+        """Until Python submits again, such waits have nothing to collect and nothing to move."""
+        if self.is_open and self.record.finish:
+            self.record.submitted = submitted
+            self.record.plain_wait = max(widest, self.record.plain_wait)
+
+    def remember_copy(self, copy: CopyRecord) -> None:
+        if self.record.copy:
+            with self.paused():
+                self.record.copies[self._copies % COPIES] = copy
+            self._copies += 1
+
+    def forget_copies(self) -> None:
+        if self._copies:
+            with self.paused():
+                self._copies = 0
+                ctypes.memset(self.record.copies, 0, ctypes.sizeof(self.record.copies))
 
     def remember(self, launch: LaunchRecord, owner: object) -> None:
         """`owner` is kept alive for as long as the launch may be repeated."""

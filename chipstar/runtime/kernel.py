@@ -22,6 +22,8 @@ _GRID_SYNC_BYTES = 64
 class _StreamBuffer:
     """Memory for one launch at a time. A stream runs its launches in order, so they can share."""
 
+    watches_launches = False
+
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
         self._current: Allocation | None = None

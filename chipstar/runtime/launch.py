@@ -82,6 +82,8 @@ def _check_shape(function: Function, device: Device, grid: Dim3, block: Dim3) ->
 class _FirstLaunches(list[tuple[Function, Marker]]):
     """Waiting for a queue succeeds even if the driver failed to compile a kernel in it."""
 
+    watches_launches = False
+
     def __init__(self, stream: Stream) -> None:
         super().__init__()
 

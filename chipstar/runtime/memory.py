@@ -66,6 +66,7 @@ class Allocation:
     def withdraw(self) -> None:
         """Makes the address unknown. Of two threads that free it, one gets an error."""
         self._index().remove(self)
+        self.device.forget_copies()
 
     def free(self) -> None:
         """No work that uses it may be pending."""

@@ -2,11 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, NoReturn, Protocol, TypeVar, cast
 
 from chipstar.abi.constants import hipStreamNonBlocking
 from chipstar.abi.enums import hipError_t
-from chipstar.abi.library import HANDLE_STEP
+from chipstar.abi.library import HANDLE_STEP, WAIT_STREAM
 from chipstar.backends.interface import Marker
 from chipstar.runtime import threads
 from chipstar.runtime.errors import HipError
@@ -53,6 +54,9 @@ class Capture(Protocol):
 class Attachment(Protocol):
     """State that another module keeps for a stream."""
 
+    # Any launch may leave something to collect, also one that the C library repeats.
+    watches_launches: bool
+
     def collect(self) -> None:
         """Called at a synchronisation point, with the stream idle and locked. It may raise."""
 
@@ -74,7 +78,9 @@ class Stream:
         self.queue = device.backend.new_queue()
         self.identity = new_handle()
         self.handle = 0 if null else streams.add(self, self.identity)
-        self.gate = Gate(self.handle or HANDLE_STEP * device.index, self.queue.native)
+        self.gate = Gate(
+            self.handle or HANDLE_STEP * device.index, self.queue.native, device.memory
+        )
         self.capture: Capture | None = None
         self.destroyed = False
         self._exposed = False
@@ -104,6 +110,8 @@ class Stream:
             return
         with ordering:
             self._follow_null_rules()
+            self.gate.record.plain_wait = 0
+            self.device.note_work()
             self._submitted += 1
             command.enqueue(self)
             self.queue.flush()
@@ -113,6 +121,7 @@ class Stream:
     def expose_queue(self) -> None:
         """The program may now enqueue work itself, so waits can no longer be skipped."""
         self._exposed = True
+        self.gate.close()
 
     def set_capture(self, capture: Capture | None) -> None:
         with ordering:
@@ -173,6 +182,7 @@ class Stream:
 
     def known_idle(self) -> bool:
         """Whether the stream is idle, as far as can be told without enqueueing anything."""
+        self._completed = max(self._completed, self.gate.record.completed)
         tail = self._tail
         if tail and tail[0] > self._completed and tail[1].done():
             self._completed = tail[0]
@@ -215,7 +225,7 @@ class Stream:
         with ordering:
             self._submitted += self._exposed
             position = self.position
-        if position == self._completed:
+        if position == max(self._completed, self.gate.record.completed):
             return
         threads.check_may_wait()
         if threads.interruptible():
@@ -229,6 +239,15 @@ class Stream:
         self._before_looking("waiting for a stream")
         self.drain()
         self.device.after_wait()
+        self.allow_waits(WAIT_STREAM)
+
+    def allow_waits(self, widest: int) -> None:
+        """After a wait: lets the C library repeat it, if repeated launches leave nothing behind."""
+        with ordering:
+            watched = any(attachment.watches_launches for attachment in self._attachments.values())
+            settled = self.known_idle() and self._collected == self.position
+            if settled and not (watched or self._exposed or self.device.capturing):
+                self.gate.allow_waits(widest, self._submitted)
 
     def query(self) -> bool:
         self._before_looking("querying a stream")
@@ -248,31 +267,29 @@ class Stream:
 
     def after_wait(self) -> HipError | None:
         """Collects what finished work left behind. Returns its failure, which is reported once."""
-        if not (self._attachments or self._kept or self._worker or self.destroyed):
+        if self._collected == self.position and not self.destroyed:
             return None
         with ordering:
             self._drop_finished()
-            failure = None
-            if self._worker:
+            failure = self._collect() if self.known_idle() else None
+            if self._worker and not failure:
                 failure, self._worker.failure = self._worker.failure, None
-            if self._collected != self.position and self.known_idle():
-                failure = self._collect() or failure
             if self.destroyed and self.known_idle():
                 self._release()
             return failure
 
     def _collect(self) -> HipError | None:
-        if not self._attachments:
-            return None
-        self.gate.close()
-        if not self.known_idle():
-            return None
-        self._collected = self.position
-        try:
-            for attachment in self._attachments.values():
-                attachment.collect()
-        except HipError as error:
-            return error
+        with self.gate.paused() if self._attachments else nullcontext():
+            position = self.position
+            if not self.known_idle():
+                return None
+            self._collected = position
+            try:
+                for attachment in self._attachments.values():
+                    attachment.collect()
+            except HipError as error:
+                self._collected = -1  # the others have not had their turn
+                return error
         return None
 
     def destroy(self) -> None:

@@ -6,11 +6,13 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from chipstar.abi.enums import hipError_t, hipMemcpyKind
+from chipstar.abi.library import CopyRecord
 from chipstar.backends.interface import Place
 from chipstar.runtime import memory, state
 from chipstar.runtime.errors import HipError, invalid_value, require
 from chipstar.runtime.memory import Allocation
 from chipstar.runtime.stream import Stream
+from chipstar.runtime.threads import ordering
 from chipstar.spirv.target import Dim3
 
 # Up to this size, an asynchronous copy from pageable memory takes a snapshot and does not block.
@@ -176,6 +178,17 @@ def submit_copy(stream: Stream, command: Copy, wait: bool) -> None:
     stream.submit(command)
     if wait and not command.empty:
         stream.synchronize()
+
+
+def allow_repeats(stream: Stream, done: Copy) -> None:
+    """Lets the C library repeat a linear, synchronous copy between the host and the device."""
+    sides = (done.target_allocation, done.source_allocation)
+    crosses = _is_device_memory(sides[0]) != _is_device_memory(sides[1])
+    if stream.is_null and crosses and all(_driver_can_use(stream, side) for side in sides):
+        record = CopyRecord(done.target.address, done.source.address, done.extent[0], done.kind)
+        with ordering:
+            if not any(side and side.freed for side in sides):
+                stream.gate.remember_copy(record)
 
 
 class Fill:

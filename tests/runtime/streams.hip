@@ -40,6 +40,43 @@ CASE(null_and_blocking_streams_wait_for_each_other) {
     }
 }
 
+__global__ void trap_if(int wanted) {
+  if (wanted) __builtin_trap();
+}
+
+CASE(repeated_waits_and_copies_notice_what_changes) {
+  Buffer<> value, other;
+  int *doomed, seen = 0, want = 0;
+  OK(hipMalloc(&doomed, 4));
+  auto settle = [&] {
+    for (int i = 0; i < 3; ++i) {
+      step<<<1, 1>>>(value, value, i, slow / 20);
+      OK(hipMemcpy(&seen, value, 4, hipMemcpyDeviceToHost));
+      EQUAL(seen, want = 3u * want + i);
+      OK(hipMemcpy(doomed, &seen, 4, hipMemcpyHostToDevice));
+      step<<<1, 1>>>(other, other, 0, slow / 20);
+      OK(hipDeviceSynchronize());
+      OK(hipStreamQuery(nullptr));
+    }
+  };
+  for (unsigned flags : {hipStreamDefault, hipStreamNonBlocking}) {
+    settle();
+    Stream stream(flags);
+    step<<<1, 1, 0, stream>>>(value, value, 1, slow);
+    if (flags) OK(hipDeviceSynchronize());
+    OK(hipMemcpy(&seen, value, 4, hipMemcpyDeviceToHost));
+    EQUAL(seen, want = 3u * want + 1);
+  }
+  settle();
+  OK(hipFree(doomed));
+  FAILS(hipMemcpy(doomed, &seen, 4, hipMemcpyHostToDevice), hipErrorInvalidValue);
+  Stream stream;
+  for (int wanted : {0, 0, 0, 1}) {
+    trap_if<<<1, 1, 0, stream>>>(wanted);
+    FAILS(hipStreamSynchronize(stream), wanted ? hipErrorLaunchFailure : hipSuccess);
+  }
+}
+
 CASE(a_wait_concerns_only_its_own_stream) {
   Stream held(hipStreamNonBlocking), blocking, other;
   Buffer<> value, unrelated;

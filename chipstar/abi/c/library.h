@@ -32,7 +32,10 @@ int python_enter(void);
 int python_is_running(void);
 call_handler python_resolve(const char* name);
 
-/* Repeats a launch that Python has planned. Returns 0 if Python has to see this one. */
+/* These repeat what Python has planned. They return 0 if Python has to see this call. */
+enum wait { WAIT_STREAM = 1, WAIT_DEVICE = 3 };
+int replay_wait(hipStream_t stream, enum wait wait);
+int replay_copy(void* target, const void* source, size_t size, hipMemcpyKind kind);
 int replay_launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
                   hipStream_t stream);
 

@@ -1,7 +1,8 @@
-/* Hands launches to the driver, and repeats those that Python has already checked and planned.
+/* Hands launches to the driver, and repeats the launches, copies and waits that Python has already
+ * checked and planned.
  *
  * Python opens a stream's gate while a launch on it needs no other work: no wait for another
- * stream, no capture, no memory to move. It changes a gate's launches only while it is closed.
+ * stream, no capture, no memory to move. It changes a gate's tables only while it is closed.
  */
 #include "library.h"
 
@@ -9,7 +10,7 @@
 
 enum { SLOT_VALUE, SLOT_POINTER, SLOT_SHARED };
 enum { UNDECLARED = 1, POINTER_REFUSED = 2 }; /* OpenCL's own errors are negative */
-enum { GATES = 256, LAUNCHES = 1024, PROBES = 8, HANDLE_STEP = 16 };
+enum { GATES = 256, LAUNCHES = 1024, PROBES = 8, COPIES = 8, HANDLE_STEP = 16 };
 
 struct field {
   uint32_t kind, offset, size;
@@ -56,10 +57,23 @@ struct request {
   dim3 grid, block;
 };
 
+/* A synchronous copy to repeat. */
+struct copy {
+  const void *target, *source;
+  uint64_t size, kind;
+};
+
 struct gate {
   uint64_t key; /* the stream's handle; for a null stream, HANDLE_STEP * device */
   void* queue;
   uint64_t replayed;
+  /* The widest wait that needs only the driver's `finish`. Python had then submitted `submitted`
+   * commands, and `completed` tells it how many of those and of the replayed ones are done. */
+  uint64_t plain_wait, submitted, completed;
+  int (*finish)(void* queue);
+  int (*copy)(void* queue, uint32_t blocking, const void* target, const void* source, size_t size,
+              uint32_t waits, void* list, void* event);
+  struct copy copies[COPIES];
   struct launch* launches[LAUNCHES];
 };
 
@@ -185,23 +199,64 @@ static int repeat(struct gate* gate, const struct request* request, void** value
   return 1;
 }
 
-static int through_gate(const struct request* request, void** values, const char* packed) {
+static pthread_mutex_t* lock_of(uint64_t key) { return &open_gates[key / HANDLE_STEP % GATES].lock; }
+
+static struct gate* lock_key(uint64_t key) {
+  pthread_mutex_lock(lock_of(key));
+  struct gate* gate = open_gates[key / HANDLE_STEP % GATES].gate;
+  if (gate && gate->key == key) return gate;
+  pthread_mutex_unlock(lock_of(key));
+  return NULL;
+}
+
+/* The stream's gate, locked; or null if it is not open. */
+static struct gate* lock_gate(hipStream_t stream) {
   const struct thread* thread = &this_thread;
-  hipStream_t stream = request->stream;
-  uint64_t key = (uint64_t)stream;
-  if (stream == hipStreamPerThread || (!stream && thread->per_thread_default)) {
-    if (!(key = thread->own_stream)) return 0;
-  } else if (!stream || stream == hipStreamLegacy) {
-    key = HANDLE_STEP * thread->device;
-  } else if (key <= UINT32_MAX) {
-    return 0; /* not a handle, though it could equal a null stream's key */
-  }
-  size_t place = key / HANDLE_STEP % GATES;
-  pthread_mutex_lock(&open_gates[place].lock);
-  struct gate* gate = open_gates[place].gate;
-  int done = gate && gate->key == key && repeat(gate, request, values, packed);
-  pthread_mutex_unlock(&open_gates[place].lock);
+  if (stream == hipStreamPerThread || (!stream && thread->per_thread_default))
+    return thread->own_stream ? lock_key(thread->own_stream) : NULL;
+  if (!stream || stream == hipStreamLegacy) return lock_key(HANDLE_STEP * thread->device);
+  /* A small number is no handle, though it could equal a null stream's key. */
+  return (uint64_t)stream > UINT32_MAX ? lock_key((uint64_t)stream) : NULL;
+}
+
+static int through_gate(const struct request* request, void** values, const char* packed) {
+  struct gate* gate = lock_gate(request->stream);
+  if (!gate) return 0;
+  int done = repeat(gate, request, values, packed);
+  pthread_mutex_unlock(lock_of(gate->key));
   return done;
+}
+
+static int is_planned(const struct gate* gate, const struct copy* copy) {
+  for (int i = 0; i < COPIES; ++i)
+    if (!memcmp(&gate->copies[i], copy, sizeof *copy)) return copy->size != 0;
+  return 0;
+}
+
+/* Waits for the stream, and for the copy if one is given. Other threads may launch meanwhile. */
+static int wait_at_gate(hipStream_t stream, enum wait wait, const struct copy* copy) {
+  struct gate* gate = lock_gate(stream);
+  if (!gate) return 0;
+  int plain = gate->plain_wait >= wait && (!copy || is_planned(gate, copy));
+  uint64_t key = gate->key, position = gate->submitted + gate->replayed;
+  void* queue = gate->queue;
+  __auto_type finish = gate->finish;
+  __auto_type transfer = gate->copy;
+  pthread_mutex_unlock(lock_of(key));
+  if (!plain) return 0;
+  if (copy ? transfer(queue, 1, copy->target, copy->source, copy->size, 0, 0, 0) : finish(queue))
+    return 0;
+  if ((gate = lock_key(key))) {
+    if (gate->queue == queue && gate->completed < position) gate->completed = position;
+    pthread_mutex_unlock(lock_of(key));
+  }
+  return 1;
+}
+
+int replay_wait(hipStream_t stream, enum wait wait) { return wait_at_gate(stream, wait, NULL); }
+
+int replay_copy(void* target, const void* source, size_t size, hipMemcpyKind kind) {
+  return wait_at_gate(NULL, WAIT_STREAM, &(struct copy){target, source, size, kind});
 }
 
 int replay_launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
