@@ -1,5 +1,6 @@
 """What the runtime needs from a backend. Failures are the exceptions of errors.py."""
 
+import ctypes
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -27,6 +28,17 @@ class Place(NamedTuple):
 
     address: int
     block: Block | None
+
+    @staticmethod
+    def of(data: bytes) -> "Place":
+        return Place(ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value or 0, None)
+
+
+class Rows(NamedTuple):
+    """Rows of bytes that lie `pitch` apart."""
+
+    start: Place
+    pitch: int
 
 
 class Marker(Protocol):
@@ -85,6 +97,9 @@ class Memory(Protocol):
 
     def copy(self, queue: Queue, target: Place, source: Place, size: int) -> None:
         """At least one side lies in a block. Both must last until the queue has done the copy."""
+
+    def copy_rows(self, queue: Queue, target: Rows, source: Rows, width: int, count: int) -> bool:
+        """Like `copy`, in one command. False, with nothing done, if the driver has no way."""
 
     def fill(self, queue: Queue, target: Place, pattern: bytes, size: int) -> None:
         """The address and size are multiples of the pattern's length."""

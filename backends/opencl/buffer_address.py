@@ -12,7 +12,7 @@ from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.errors import OutOfMemoryError, UnavailableError
 from chipstar.backends.interface import Block, MemoryKind, Place, Queue
 from chipstar.backends.opencl.driver import check, core, extension
-from chipstar.backends.opencl.strategy import Strategy
+from chipstar.backends.opencl.strategy import Strategy, release_buffer
 from chipstar.settings import Settings
 
 _PRIVATE_ADDRESS, _DEVICE_ADDRESS = 0x5000, 0x5001
@@ -36,7 +36,6 @@ class BufferAddresses(Strategy):
         self.set_pointer = extension(self.platform, "clSetKernelArgDevicePointerEXT", "ipup")
         self._create = core("clCreateBufferWithProperties", "pp*ppp*")
         self._info = core("clGetMemObjectInfo", "ipup**")
-        self._release = core("clReleaseMemObject", "ip")
         self._read = core("clEnqueueReadBuffer", "ippupppupp")
         self._write = core("clEnqueueWriteBuffer", "ippupppupp")
         self._copy = core("clEnqueueCopyBuffer", "ippppppupp")
@@ -54,14 +53,17 @@ class BufferAddresses(Strategy):
         addresses, length = (ctypes.c_uint64 * len(self._devices))(), ctypes.c_size_t()
         room = ctypes.sizeof(addresses)
         if failed := self._info(buffer, _DEVICE_ADDRESS, room, addresses, ctypes.byref(length)):
-            self._release(buffer)
+            release_buffer(buffer)
             check(failed, "place a buffer on the device")
         # PoCL gives one address for all its sub-devices.
         place = self._devices.index(device) if length.value == room else 0
         return Block(addresses[place], size, handle=buffer)
 
     def _free(self, block: Block) -> None:
-        check(self._release(block.handle), "free memory")
+        check(release_buffer(block.handle), "free memory")
+
+    def _buffer(self, block: Block) -> int:
+        return int(block.handle)
 
     def copy(self, queue: Queue, target: Place, source: Place, size: int) -> None:
         if source.block is None:

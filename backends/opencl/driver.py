@@ -4,11 +4,11 @@ Those come from the ICD loader that pyopencl loaded, because its wheel bundles i
 """
 
 import ctypes
+import itertools
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from itertools import takewhile
 from typing import Any
 
 from chipstar.abi.library import libc
@@ -23,7 +23,12 @@ _OUT_OF_RESOURCES = (-5, -54, -55)
 def _variable_names() -> set[bytes]:
     """From C's list: os.environ does not see what a driver adds."""
     entries = ctypes.POINTER(ctypes.c_char_p).in_dll(libc, "environ")
-    return {entry.partition(b"=")[0] for entry in takewhile(bool, entries)} if entries else set()
+    names: set[bytes] = set()
+    for index in itertools.count():
+        if not (entries and entries[index]):
+            break
+        names.add(entries[index].partition(b"=")[0])
+    return names
 
 
 @contextmanager

@@ -79,7 +79,7 @@ def read_capabilities(device: Any) -> Capabilities:
     if "cl_nv_device_attribute_query" in extensions:
         ptx = 10 * _number(device, _NV_MAJOR) + _number(device, _NV_MINOR)
     counter_khz = _time_stamp_khz() if kind == "cpu" and os.uname().machine == "x86_64" else 0
-    subgroup_sizes = memoryview(device_info(device, _SUBGROUP_SIZES)).cast("N")
+    subgroup_sizes = memoryview(device_info(device, _SUBGROUP_SIZES)).cast("Q")
     pci = device_info(device, _PCI_BUS_INFO) if "cl_khr_pci_bus_info" in extensions else b""
     uuid = device_info(device, _UUID) if "cl_khr_device_uuid" in extensions else b""
     name = device.name.strip()

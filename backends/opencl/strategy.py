@@ -1,19 +1,36 @@
 """What the allocation strategies share. interface.Memory is their contract."""
 
 import ctypes
+import mmap
 import threading
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from chipstar.abi.library import KernelRecord, native
+from chipstar.abi.library import KernelRecord, libc, native
 from chipstar.backends.capabilities import Capabilities
-from chipstar.backends.interface import Block, MemoryKind, Place, Queue
+from chipstar.backends.interface import Block, MemoryKind, Place, Queue, Rows
 from chipstar.backends.opencl.driver import address_of, check, core
 from chipstar.settings import Settings
 
+_USE_HOST_PTR = 1 << 3
+_HUGE_PAGE_THRESHOLD = 4 << 20
+_Triple = ctypes.c_uint64 * 3
+
+_create_buffer = core("clCreateBuffer", "pppppp")
+_read_rows = core("clEnqueueReadBufferRect", "ippu***pppppupp")
+_write_rows = core("clEnqueueWriteBufferRect", "ippu***pppppupp")
+_copy_rows = core("clEnqueueCopyBufferRect", "ippp***ppppupp")
+release_buffer = core("clReleaseMemObject", "ip")
 _set_exec_info = core("clSetKernelExecInfo", "ipup*")
+
+
+def _prefer_huge_pages(block: Block) -> None:
+    """Kernels stream through large arrays, and small pages cost them faults and TLB misses."""
+    skipped = -block.address % mmap.PAGESIZE
+    start, size = ctypes.c_void_p(block.address + skipped), block.size - skipped - mmap.PAGESIZE
+    libc.madvise(start, ctypes.c_size_t(size), mmap.MADV_HUGEPAGE)
 
 
 class Strategy(ABC):
@@ -31,8 +48,10 @@ class Strategy(ABC):
         self.context = context
         self.context_handle: int = context.int_ptr
         self.platform = context.devices[0].platform
+        self._on_cpus = all(device.kind == "cpu" for device in devices)
         self._lock = threading.Lock()
         self._reachable: set[int] = set()
+        self._views: dict[int, int] = {}  # a buffer over each block that has needed one
         self._declared: list[weakref.ref[KernelRecord]] = []
 
     @abstractmethod
@@ -47,6 +66,41 @@ class Strategy(ABC):
     @abstractmethod
     def fill(self, queue: Queue, target: Place, pattern: bytes, size: int) -> None: ...
 
+    def _buffer(self, block: Block) -> int:
+        """A buffer whose storage is the block, or 0."""
+        with self._lock:
+            if block.address not in self._views:
+                self._views[block.address] = _create_buffer(
+                    self.context_handle, _USE_HOST_PTR, block.size, block.address, 0
+                )
+            return self._views[block.address]
+
+    def copy_rows(self, queue: Queue, target: Rows, source: Rows, width: int, count: int) -> bool:
+        buffers, origins = [], []
+        for (address, block), pitch in (target, source):
+            if block is None or block.pinned_only:
+                buffers.append(0)
+                origins.append(_Triple())
+                continue
+            y, x = divmod(address - block.address, pitch)
+            if x + width > pitch and not self._on_cpus:  # copy engines may not wrap a row
+                return False
+            buffers.append(self._buffer(block))
+            origins.append(_Triple(x, y, 0))
+            if not buffers[-1]:
+                return False
+        size, no_events = _Triple(width, count, 1), (0, 0, 0)
+        if all(buffers):
+            pitches = (source.pitch, 0, target.pitch, 0)
+            return not _copy_rows(
+                queue.native, *buffers[::-1], *origins[::-1], size, *pitches, *no_events
+            )
+        call, side = (_write_rows, 0) if buffers[0] else (_read_rows, 1)
+        device, host = (target, source)[side], (source, target)[side]
+        pitches = (device.pitch, 0, host.pitch, 0)
+        places = (buffers[side], 0, origins[side], _Triple(), size)
+        return not call(queue.native, *places, *pitches, host.start.address, *no_events)
+
     def to_host(self, queue: Queue, block: Block) -> None:
         raise AssertionError(f"{self.name} memory does not migrate")
 
@@ -54,6 +108,8 @@ class Strategy(ABC):
 
     def allocate(self, kind: MemoryKind, size: int, device: Any) -> Block:
         block = self._allocate(kind, size, device.handle)
+        if self._on_cpus and size >= _HUGE_PAGE_THRESHOLD:
+            _prefer_huge_pages(block)
         if self.reachable_list and not block.pinned_only:
             with self._lock:
                 self._reachable.add(block.address)
@@ -65,6 +121,8 @@ class Strategy(ABC):
             with self._lock:
                 self._reachable.discard(block.address)
                 self._withdraw_declarations()
+        if view := self._views.pop(block.address, 0):
+            release_buffer(view)
         self._free(block)
 
     def declare(self, kernel: KernelRecord) -> None:

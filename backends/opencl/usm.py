@@ -43,6 +43,10 @@ class UnifiedSharedMemory(Strategy):
     def _free(self, block: Block) -> None:
         check(self._mem_free(self.context_handle, block.address), "free memory")
 
+    def _buffer(self, block: Block) -> int:
+        # Only SVM is promised to become a buffer's storage. On a CPU, any memory does.
+        return super()._buffer(block) if self._on_cpus else 0
+
     def copy(self, queue: Queue, target: Place, source: Place, size: int) -> None:
         check(self._memcpy(queue.native, 0, target.address, source.address, size, 0, 0, 0), "copy")
 

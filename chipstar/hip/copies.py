@@ -110,7 +110,7 @@ def hipMemcpyFromSymbolAsync(
 
 
 def pattern(value: int, size: int) -> bytes:
-    return (value % 256**size).to_bytes(size, "little")
+    return (value % (1 << 8 * size)).to_bytes(size, "little")
 
 
 def _fill(dst: int, value: int, element: int, count: int, stream: int | None = None) -> None:

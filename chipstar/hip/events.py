@@ -3,7 +3,7 @@
 from chipstar.abi import constants
 from chipstar.abi.enums import hipError_t
 from chipstar.runtime import state
-from chipstar.runtime.errors import HipError, check_flags, not_supported, require
+from chipstar.runtime.errors import HipError, check_flags, require
 from chipstar.runtime.events import Event, Record, Wait, events
 
 _FENCE_FLAGS = (
@@ -30,7 +30,6 @@ def hipEventCreateWithFlags(flags: int) -> int:
     require((flags & _FENCE_FLAGS).bit_count() <= 1, "the fence flags exclude each other")
     if flags & constants.hipEventInterprocess:
         require(flags & constants.hipEventDisableTiming, "an interprocess event cannot be timed")
-        raise not_supported("events cannot be shared between processes")
     return Event(state.current_device(), flags).handle
 
 

@@ -19,7 +19,7 @@ def hipGetBackendNativeHandles(stream: int, handles: int, count: int) -> int:
     require(handles or count, "both results are null")
     if handles:
         on.expose_queue()
-        (ctypes.c_uint64 * len(values)).from_address(handles)[:] = values
+        (ctypes.c_uint64 * len(values)).from_address(handles)[:] = list(values)
     if count:
         ctypes.c_int.from_address(count).value = len(values)
     return 0

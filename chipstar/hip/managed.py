@@ -113,7 +113,8 @@ def hipMemRangeGetAttribute(data: int, room: int, attribute: int, address: int, 
     listed = attribute == Attribute.hipMemRangeAttributeAccessedBy
     require(data and room and not room % 4 and (listed or room == 4), f"no result has {room} bytes")
     result = (ctypes.c_int * (room // 4)).from_address(data)
-    result[:] = (values + [_NOWHERE] * len(result))[: len(result)]
+    for place in range(len(result)):
+        result[place] = values[place] if place < len(values) else _NOWHERE
 
 
 def hipMemRangeGetAttributes(

@@ -1,5 +1,7 @@
 """Loading modules, and finding kernels and variables."""
 
+import ctypes
+import mmap
 import os
 from pathlib import Path
 
@@ -9,6 +11,27 @@ from chipstar.runtime import memory, registry, state
 from chipstar.runtime.errors import HipError, invalid_value, require
 from chipstar.runtime.modules import Module, modules
 from chipstar.settings import settings
+
+_SPIRV_MAGIC, _SPIRV_HEADER_BYTES = 0x07230203, 20
+_FUNCTION, _FUNCTION_END = 5 << 16 | 54, 1 << 16 | 56
+_LINE, _NO_LINE = 4 << 16 | 8, 1 << 16 | 317
+
+
+def _spirv_at(start: int) -> bytes:
+    """SPIR-V does not state its length. It ends with a function that no other follows."""
+    place, mapped_end, between_functions = start + _SPIRV_HEADER_BYTES, start, False
+    while True:
+        if place + 4 > mapped_end:
+            if not memory.is_mapped(mapped_end, place + 4 - mapped_end):
+                break
+            mapped_end = memory.round_up(place + 4, mmap.PAGESIZE)
+        word = ctypes.c_uint32.from_address(place).value
+        if not word >> 16 or (between_functions and word not in (_FUNCTION, _LINE, _NO_LINE)):
+            break
+        between_functions = word == _FUNCTION_END or (between_functions and word != _FUNCTION)
+        place += 4 * (word >> 16)
+    memory.check_mapped(start, place - start)
+    return ctypes.string_at(start, place - start)
 
 
 def _name(text: bytes | None) -> str:
@@ -37,10 +60,11 @@ def hipModuleLoad(path: bytes | None) -> int:
 
 
 def hipModuleLoadData(image: int) -> int:
-    """Loads a code object from memory. Plain SPIR-V has no length, and must come from a file."""
+    """hipModuleLoad from memory."""
     require(image, "the image is null")
     memory.check_mapped(image, code_object.HEADER_BYTES)
-    return modules.add(load_module(registry.code_at(image)))
+    plain = ctypes.c_uint32.from_address(image).value == _SPIRV_MAGIC
+    return modules.add(load_module(_spirv_at(image) if plain else registry.code_at(image)))
 
 
 def hipModuleLoadDataEx(image: int, option_count: int, options: int, values: int) -> int:

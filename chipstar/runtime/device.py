@@ -153,8 +153,7 @@ class Device:
     # These three block, and are outside all streams.
 
     def write(self, address: int, data: bytes) -> None:
-        source = Place(ctypes.cast(data, ctypes.c_void_p).value or 0, None)
-        self.copy_now(self._place(address, len(data)), source, len(data))
+        self.copy_now(self._place(address, len(data)), Place.of(data), len(data))
 
     def read(self, address: int, size: int) -> bytes:
         data = ctypes.create_string_buffer(size)

@@ -4,7 +4,6 @@ The runtime's argument block is the pipeline's, followed by one address for each
 the backend sees only pointers and values at offsets, and dynamic shared memory.
 """
 
-import ctypes
 from collections.abc import Callable
 
 from chipstar.abi.library import SLOT_POINTER, SLOT_SHARED, SLOT_VALUE, Field
@@ -114,9 +113,8 @@ class BuiltKernel:
             return stream.attachment(_Scratch).at_least(slot.size * items).address
         if slot.kind == "spill":
             spill = stream.attachment(_Spill).at_least(len(block))
-            source = Place(ctypes.cast(block, ctypes.c_void_p).value or 0, None)
             target = Place(spill.address, spill.block)
-            stream.device.memory.copy(stream.queue, target, source, len(block))
+            stream.device.memory.copy(stream.queue, target, Place.of(block), len(block))
             stream.keep(block)
             return spill.address
         if slot.offset == Service.GRID_SYNC:

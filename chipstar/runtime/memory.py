@@ -145,13 +145,15 @@ def check_inside(allocation: Allocation, address: int, size: int) -> None:
         )
 
 
+def is_mapped(address: int, size: int) -> bool:
+    start = address - address % mmap.PAGESIZE
+    length = ctypes.c_size_t(address + size - start)
+    return address + size < 2**63 and not libc.msync(ctypes.c_void_p(start), length, _MS_ASYNC)
+
+
 def check_mapped(address: int, size: int) -> None:
     """Refuses a range of the program's own memory that using would crash on."""
-    start = address - address % mmap.PAGESIZE
-    length = address + size - start
-    if (address + size) >> 63 or libc.msync(
-        ctypes.c_void_p(start), ctypes.c_size_t(length), _MS_ASYNC
-    ):
+    if not is_mapped(address, size):
         raise invalid_value(f"{size} bytes at {address:#x} are not memory of this process")
 
 

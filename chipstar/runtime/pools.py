@@ -107,7 +107,7 @@ class Pool:
             allocation.withdraw()
             allocation.freed = True
             self.used -= allocation.size
-            self._spares.append(_Spare(allocation.block, stream, stream and stream.mark()))
+            self._spares.append(_Spare(allocation.block, stream, stream.mark() if stream else None))
 
     def trim(self, keep: int, wait: bool = False) -> None:
         """Returns spare blocks to the driver until at most `keep` bytes are reserved."""

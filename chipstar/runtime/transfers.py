@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from chipstar.abi.enums import hipError_t, hipMemcpyKind
 from chipstar.abi.library import CopyRecord
-from chipstar.backends.interface import Place
+from chipstar.backends.interface import Place, Rows
 from chipstar.runtime import memory, state
 from chipstar.runtime.errors import HipError, invalid_value, require
 from chipstar.runtime.memory import Allocation
@@ -17,6 +17,7 @@ from chipstar.spirv.target import Dim3
 
 # Up to this size, an asynchronous copy from pageable memory takes a snapshot and does not block.
 _MAX_SNAPSHOT_BYTES = 1 << 20
+_FEW_ROWS = 4  # fewer than this are copied one by one
 
 # Whether the target, and the source, are on the device. None: the address tells.
 _SIDES: dict[int, tuple[bool | None, bool | None]] = {
@@ -41,16 +42,33 @@ class Region(NamedTuple):
         return (depth - 1) * self.slice_pitch + (height - 1) * self.pitch + width
 
 
-def _runs(extent: Dim3, *regions: Region) -> Iterator[tuple[int, ...]]:
-    """The length, and the address in each region, of every contiguous run."""
+def _planes(extent: Dim3, *regions: Region) -> Iterator[tuple[int, ...]]:
+    """The width and number of rows, and the address in each region, of the fewest rectangles."""
     width, height, depth = extent
+    if depth > 1 and all(region.slice_pitch == region.pitch * height for region in regions):
+        height, depth = height * depth, 1
     if height > 1 and all(region.pitch == width for region in regions):
         width, height = width * height, 1
-    if depth > 1 and height == 1 and all(region.slice_pitch == width for region in regions):
-        width, depth = width * depth, 1
     for z in range(depth):
+        yield width, height, *(region.address + z * region.slice_pitch for region in regions)
+
+
+def _runs(extent: Dim3, *regions: Region) -> Iterator[tuple[int, ...]]:
+    """The length, and the address in each region, of every contiguous run."""
+    for width, height, *starts in _planes(extent, *regions):
         for y in range(height):
-            yield width, *(r.address + z * r.slice_pitch + y * r.pitch for r in regions)
+            yield width, *(start + y * r.pitch for start, r in zip(starts, regions, strict=True))
+
+
+def _copy_rows(stream: Stream, target: Rows, source: Rows, width: int, count: int) -> None:
+    driver = stream.device.memory
+    if count < _FEW_ROWS or not driver.copy_rows(stream.queue, target, source, width, count):
+        for y in range(count):
+            driver.copy(stream.queue, _row(target, y).start, _row(source, y).start, width)
+
+
+def _row(rows: Rows, y: int) -> Rows:
+    return Rows(Place(rows.start.address + y * rows.pitch, rows.start.block), rows.pitch)
 
 
 def _check_side(name: str, region: Region, allocation: Allocation | None, extent: Dim3) -> None:
@@ -104,10 +122,12 @@ class Copy:
         if not reachable or not any(block and not block.pinned_only for block in blocks):
             stream.run_on_host(self._through_host)
             return
-        copy, queue = stream.device.memory.copy, stream.queue
         with _on_device(stream, new, old):
-            for size, target, source in _runs(self.extent, self.target, self.source):
-                copy(queue, Place(target, blocks[0]), Place(source, blocks[1]), size)
+            for width, count, to, at in _planes(self.extent, self.target, self.source):
+                target = Rows(Place(to, blocks[0]), self.target.pitch)
+                _copy_rows(
+                    stream, target, Rows(Place(at, blocks[1]), self.source.pitch), width, count
+                )
         if self.snapshot:
             stream.keep(self.snapshot)
 
@@ -215,8 +235,14 @@ class Fill:
             stream.run_on_host(self._through_host)
             return
         with _on_device(stream, allocation):
-            for size, address in _runs(self.extent, self.target):
-                stream.device.memory.fill(stream.queue, Place(address, block), self.pattern, size)
+            for width, count, address in _planes(self.extent, self.target):
+                rows = Rows(Place(address, block), self.target.pitch)
+                stream.device.memory.fill(stream.queue, rows.start, self.pattern, width)
+                # OpenCL cannot fill a rectangle, so the filled rows are doubled.
+                done = 1
+                while done < count:
+                    _copy_rows(stream, _row(rows, done), rows, width, min(done, count - done))
+                    done *= 2
 
     def _through_host(self) -> None:
         for size, address in _runs(self.extent, self.target):

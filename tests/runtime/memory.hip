@@ -1,6 +1,7 @@
 // Allocation, copies, fills and pointer queries.
 #include "cases.h"
 
+#include <algorithm>
 #include <numeric>
 
 constexpr auto to_device = hipMemcpyHostToDevice, to_host = hipMemcpyDeviceToHost;
@@ -108,6 +109,29 @@ CASE(rectangles) {
   FAILS(hipMemset2D(device, pitch, 0, 24, 5), hipErrorInvalidValue);
   OK(hipFree(device));
   OK(hipFree(other));
+}
+
+CASE(tall_rectangles_leave_their_margins_alone) {
+  const int rows = 100, wide = 70, narrow = 9;
+  Buffer<> one(rows * wide), other(rows * wide);
+  auto host = counting(rows * narrow, 1);
+  std::vector<int> back(rows * narrow, -7);
+  OK(hipMemcpy2D(one + wide + 3, 4 * wide, host.data(), 4 * narrow, 20, rows - 1, to_device));
+  step<<<1, 1>>>(one + wide + 3, one + wide + 4, 0, 0);
+  OK(hipMemset2D(other + 60, 4 * wide, 0xff, 36, rows - 3));
+  OK(hipMemcpy2D(other + 62, 4 * wide, one + wide + 3, 4 * wide, 20, rows - 1, on_device));
+  step<<<1, 1>>>(other + 63, other + 62, 1, 0);
+  OK(hipMemcpy2D(back.data(), 4 * narrow, other + 61, 4 * wide, 32, rows, to_host));
+  host[0] = 6, host[1] = 19;
+  int wrong = 0;
+  for (int y = 0; y < rows; ++y)
+    for (int x = 0; x < narrow; ++x) {
+      int want = x >= 1 && x < 6 && y < rows - 1 ? host[y * narrow + x - 1] : -(y < rows - 3);
+      wrong += back[y * narrow + x] != (x == 8 ? -7 : want);
+    }
+  EQUAL(wrong, 0);
+  auto all = other.read();
+  EQUAL(rows * wide - std::count(all.begin(), all.end(), 0), 9 * (rows - 3) + 5 * 2);
 }
 
 CASE(boxes) {

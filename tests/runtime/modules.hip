@@ -55,16 +55,20 @@ CASE(each_load_has_its_own_variables_and_takes_both_argument_forms) {
 }
 
 CASE(plain_opencl_spirv_runs) {
-  hipModule_t module;
-  hipFunction_t function;
-  Buffer<> out(8);
-  int factor = 3;
-  void* params[] = {&out.data, &factor};
-  OK(hipModuleLoad(&module, getenv("OPENCL_MODULE")));
-  OK(hipModuleGetFunction(&function, module, "multiples"));
-  OK(hipModuleLaunchKernel(function, 2, 1, 1, 4, 1, 1, 0, 0, params, nullptr));
-  CHECK((out.read() == std::vector<int>{0, 3, 6, 9, 12, 15, 18, 21}));
-  OK(hipModuleUnload(module));
+  hipModule_t modules[2];
+  std::string image = contents(getenv("OPENCL_MODULE")) + "whatever lies behind it";
+  OK(hipModuleLoad(&modules[0], getenv("OPENCL_MODULE")));
+  OK(hipModuleLoadData(&modules[1], image.data()));
+  for (hipModule_t module : modules) {
+    hipFunction_t function;
+    Buffer<> out(8);
+    int factor = 3;
+    void* params[] = {&out.data, &factor};
+    OK(hipModuleGetFunction(&function, module, "multiples"));
+    OK(hipModuleLaunchKernel(function, 2, 1, 1, 4, 1, 1, 0, 0, params, nullptr));
+    CHECK((out.read() == std::vector<int>{0, 3, 6, 9, 12, 15, 18, 21}));
+    OK(hipModuleUnload(module));
+  }
 }
 
 // Each failure must print exactly one line, and leave the runtime working.
