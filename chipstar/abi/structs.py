@@ -1225,6 +1225,7 @@ C_TYPES: dict[str, Any] = {
     "hipFunctionLaunchParams_t": hipFunctionLaunchParams,
     "hipResourcetype": ctypes.c_int32,
     "hipKernelNodeAttrValue": hipLaunchAttributeValue,
+    "hipmipmappedArray": ctypes.c_uint64,
     "hiprtcResult": ctypes.c_int32,
     "hiprtcLinkState": ctypes.c_uint64,
     "hiprtcProgram": ctypes.c_uint64,
