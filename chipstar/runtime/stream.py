@@ -235,9 +235,13 @@ class Stream:
         with ordering:
             self._completed = max(self._completed, position)
 
-    def synchronize(self) -> None:
+    def catch_up(self) -> None:
+        """Waits for all that a new command would wait for."""
         self._before_looking("waiting for a stream")
         self.drain()
+
+    def synchronize(self) -> None:
+        self.catch_up()
         self.device.after_wait()
         self.allow_waits(WAIT_STREAM)
 

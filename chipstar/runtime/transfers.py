@@ -8,7 +8,7 @@ from typing import NamedTuple
 from chipstar.abi.enums import hipError_t, hipMemcpyKind
 from chipstar.abi.library import CopyRecord
 from chipstar.backends.interface import Place, Rows
-from chipstar.runtime import memory, state
+from chipstar.runtime import memory, state, threads
 from chipstar.runtime.errors import HipError, invalid_value, require
 from chipstar.runtime.memory import Allocation
 from chipstar.runtime.stream import Stream
@@ -195,9 +195,18 @@ def submit_copy(stream: Stream, command: Copy, wait: bool) -> None:
             command.snapshot = snapshot
         else:
             wait = True
+    if not wait or command.empty:
+        stream.submit(command)
+        return
+    # Ctrl-C may end the wait for earlier work, but must not leave a copy into freed memory behind.
+    if threads.interruptible():
+        stream.catch_up()
     stream.submit(command)
-    if wait and not command.empty:
+    try:
         stream.synchronize()
+    except KeyboardInterrupt:
+        stream.queue.finish()
+        raise
 
 
 def allow_repeats(stream: Stream, done: Copy) -> None:

@@ -35,6 +35,18 @@ struct Early {
 } early;
 int constructed = scene("static") ? printf("constructor %d\n", scaled<2>(5)) : 0;
 
+// The drivers allocate through this, so the first use of `witness` is inside a HIP call.
+static bool watch_allocations;
+void* operator new(size_t size) {
+  if (watch_allocations) {
+    static struct Witness {
+      ~Witness() { puts("destroyed"); }
+    } witness;
+  }
+  return malloc(size);
+}
+void operator delete(void* memory) noexcept { free(memory); }
+
 static std::string surroundings() {
   std::string text = setlocale(LC_ALL, nullptr) + std::to_string(fegetround());
   for (char** entry = environ; *entry; ++entry) text += *entry;
@@ -63,6 +75,7 @@ int main() {
     printf("%d ", scaled<2>(21));
     printf("%s ", surroundings() == before ? "kept" : "changed");
   }
+  if (scene("allocator")) watch_allocations = true, scaled<2>(1);
   if (scene("threads")) {
     std::vector<std::thread> threads;
     int results[4];

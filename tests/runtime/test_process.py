@@ -33,6 +33,20 @@ def test_signals_locale_rounding_and_environment_are_kept(play, driver, tmp_path
     assert outcome(result) == (0, "42 kept hipSuccess\n", "")
 
 
+def test_the_programs_own_exit_handlers_run_even_if_registered_inside_a_call(play):
+    assert outcome(play("allocator")) == (0, "hipSuccess\ndestroyed\n", "")
+
+
+def test_python_ends_quietly_with_work_pending_on_every_kind_of_stream(run_python):
+    code = """if True:
+        from chipstar.hip import copies, memory, streams
+        block = memory.hipMalloc(64 << 20)
+        for stream in (0, 2, streams.hipStreamCreateWithFlags(1)):
+            copies.hipMemsetAsync(block, 1, 64 << 20, stream)
+    """
+    assert outcome(run_python(code)) == (0, "", "")
+
+
 def test_foreign_python_settings_and_the_working_directory_are_ignored(play, tmp_path):
     for module in ("ctypes", "chipstar", "pyopencl"):
         (tmp_path / f"{module}.py").write_text("raise SystemExit('shadowed')")

@@ -39,6 +39,9 @@ int replay_copy(void* target, const void* source, size_t size, hipMemcpyKind kin
 int replay_launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
                   hipStream_t stream);
 
+/* Called before the runtime loads any library. */
+void note_program_libraries(void);
+
 struct signals;
 EXPORT struct signals* chipstar_save_signals(void);
 EXPORT void chipstar_restore_signals(struct signals* saved);

@@ -2,6 +2,7 @@
 #include "library.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -33,10 +34,30 @@ void chipstar_restore_signals(struct signals* saved) {
 enum { MAX_RUNTIME_LIBRARIES = 256 };
 static void* _Atomic runtime_libraries[MAX_RUNTIME_LIBRARIES];
 
+static size_t program_library_count;
+
+static int count_library(struct dl_phdr_info* library, size_t size, void* unused) {
+  (void)library, (void)size, (void)unused;
+  ++program_library_count;
+  return 0;
+}
+
+void note_program_libraries(void) { dl_iterate_phdr(count_library, NULL); }
+
+/* The program's own code can run inside a call too: its allocator, for one. */
+static int loaded_later(void* library) {
+  Dl_info info;
+  struct link_map* map;
+  size_t place = 0;
+  if (!program_library_count || !dladdr1(library, &info, (void**)&map, RTLD_DL_LINKMAP)) return 0;
+  while ((map = map->l_prev)) ++place;
+  return place >= program_library_count;
+}
+
 static int belongs_to_runtime(void* library) {
   for (int i = 0; library && i < MAX_RUNTIME_LIBRARIES; ++i) {
     void* known = runtime_libraries[i];
-    if (!known && !this_thread.depth) return 0;
+    if (!known && !(this_thread.depth && loaded_later(library))) return 0;
     if (!known && atomic_compare_exchange_strong(&runtime_libraries[i], &known, library)) return 1;
     if (known == library) return 1;
   }

@@ -188,6 +188,7 @@ EXPORT void chipstar_connect_failed(const char* cause) {
 static void mark_forked(void) { forked = 1; }
 
 static void start(void) {
+  note_program_libraries();
   if (!(find_functions() && python.IsInitialized()) && !start_interpreter()) return;
   fail("Python cannot load the installation at %s", package);
   int state = python.Ensure();
