@@ -1,6 +1,7 @@
 """Every form of kernel launch."""
 
 import ctypes
+import math
 import threading
 
 from chipstar.abi.constants import hipExtAnyOrderLaunch
@@ -193,6 +194,7 @@ def hipExtModuleLaunchKernel(
     on, kernel = state.stream(stream), functions.get(function)
     threads, block = (threads_x, threads_y, threads_z), (block_x, block_y, block_z)
     require(0 not in threads + block, "no dimension may be zero")
+    require(math.prod(block) <= on.device.max_block_threads, f"the block {block} is too large")
     sides = [min(total, side) for total, side in zip(threads, block, strict=True)]
     if any(total % side for total, side in zip(threads, sides, strict=True)):
         raise not_supported(f"{threads} threads leave a partial block of {block}")

@@ -9,6 +9,7 @@ import fcntl
 import hashlib
 import json
 import os
+import re
 import stat
 import struct
 import threading
@@ -22,6 +23,7 @@ import chipstar.spirv
 from chipstar import log
 from chipstar.settings import settings
 
+MAX_BYTES = 512 << 20
 _MAGIC = b"CHIPCACH"
 _VERSION = 1
 _HEADER = struct.Struct("<8sII32s")
@@ -89,6 +91,20 @@ def load(key: str) -> Entry | None:
         return None
 
 
+def trim(directory: Path, max_bytes: int) -> None:
+    """Drops the least recently used entries. The directory may hold other files too."""
+    found = []
+    for path in directory.iterdir():
+        if re.fullmatch(r"[0-9a-f]{64}(\..*\.part)?", path.name):
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                found.append((max(status.st_atime, status.st_mtime), status.st_size, path))
+    for _, size, path in sorted(found, reverse=True):
+        max_bytes -= size
+        if max_bytes < 0:
+            path.unlink(missing_ok=True)
+
+
 def store(key: str, entry: Entry) -> None:
     if (directory := _directory()) is None:
         return
@@ -99,6 +115,8 @@ def store(key: str, entry: Entry) -> None:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
             file.write(_HEADER.pack(_MAGIC, _VERSION, len(fields), _checksum(key, body)) + body)
         draft.replace(directory / key)
+        if key.startswith("0"):  # now and then
+            trim(directory, MAX_BYTES)
     except OSError as error:
         log.warn(f"a kernel was not cached: {error}")
         with suppress(OSError):

@@ -1,10 +1,13 @@
 """The disk cache saves work, and no state of it gives a wrong kernel."""
 
+import os
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from configurations import DEFAULT
+
+from chipstar.runtime.cache import trim
 
 
 @pytest.fixture
@@ -57,3 +60,11 @@ def test_an_unusable_or_shared_directory_is_left_alone(work, cache):
     cache.chmod(0o777)
     assert work() == (1, 1)
     assert not any(cache.iterdir())
+
+
+def test_trimming_drops_the_oldest_entries_and_no_other_files(tmp_path):
+    for age, name in enumerate(["a" * 64, "b" * 64, "c" * 64, "notes"]):
+        (tmp_path / name).write_bytes(bytes(100))
+        os.utime(tmp_path / name, (1000 - age, 1000 - age))
+    trim(tmp_path, 250)
+    assert sorted(path.name[0] for path in tmp_path.iterdir()) == ["a", "b", "n"]
