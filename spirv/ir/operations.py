@@ -51,6 +51,9 @@ ATOMICS = ATOMIC_UPDATES | _names("AtomicLoad AtomicStore")
 # OpenCL.std functions that write a second result through their last argument.
 SECOND_RESULT = _names("ocl.fract ocl.frexp ocl.lgamma_r ocl.modf ocl.remquo ocl.sincos")
 
+# The operand of chip.fence.
+BLOCK_SCOPE, DEVICE_SCOPE, SYSTEM_SCOPE = range(3)
+
 BARRIERS = _names("chip.barrier chip.barrier_count")
 WARP_OPERATIONS = _names(
     "chip.active_lanes chip.sync_warp chip.ballot chip.match_any chip.reduce "

@@ -21,9 +21,8 @@ from chipstar.spirv.passes.context import Compilation
 from chipstar.spirv.passes.halves import add_halves
 from chipstar.spirv.writers.binary import FULL_ORDERING
 
-_BLOCK, _DEVICE, _SYSTEM = range(3)
-_SPIRV_SCOPES = {_BLOCK: 2, _DEVICE: 1, _SYSTEM: 1}
-_PTX_FENCES = {_BLOCK: "cta", _DEVICE: "gl", _SYSTEM: "sys"}
+_SPIRV_SCOPES = {ops.BLOCK_SCOPE: 2, ops.DEVICE_SCOPE: 1, ops.SYSTEM_SCOPE: 1}
+_PTX_FENCES = {ops.BLOCK_SCOPE: "cta", ops.DEVICE_SCOPE: "gl", ops.SYSTEM_SCOPE: "sys"}
 _PTX_SPACES = {Space.GLOBAL: ".global", Space.SHARED: ".shared", Space.GENERIC: ""}
 _FIRST_DOUBLE_ADD_ARCHITECTURE = 60
 # Each update as a plain operation, and as PTX.
@@ -63,21 +62,21 @@ class _Lowering:
     def rule(self, b: Builder, instruction: Instruction) -> Value | None:
         if instruction.op == "chip.fence":
             scope = constant_bits(instruction.args[0])
-            return self.fence(b, scope if scope in _SPIRV_SCOPES else _SYSTEM)
+            return self.fence(b, scope if scope in _SPIRV_SCOPES else ops.SYSTEM_SCOPE)
         if instruction.op not in ops.ATOMICS:
             return None
         space = instruction.args[0].type.space
         alone = space is Space.PRIVATE or (space is Space.SHARED and self.thread_loops)
         ordered = "ordered" in instruction.flags and not alone
         if ordered:
-            self.fence(b, _DEVICE)
+            self.fence(b, ops.DEVICE_SCOPE)
         result = self.access(b, instruction, alone)
         if ordered:
-            self.fence(b, _DEVICE)
+            self.fence(b, ops.DEVICE_SCOPE)
         return result
 
     def fence(self, b: Builder, scope: int) -> Value:
-        if scope == _BLOCK and self.thread_loops:
+        if scope == ops.BLOCK_SCOPE and self.thread_loops:
             return NOTHING
         if self.ptx:
             return b.emit(f"ptx! membar.{_PTX_FENCES[scope]};", VOID)

@@ -33,7 +33,6 @@ _FLAGS = {"NoSignedWrap": "nsw", "NoUnsignedWrap": "nuw", "SaturatedConversion":
 _ID_OPERANDS = {"CompositeExtract": 1, "CompositeInsert": 2, "VectorShuffle": 2}
 _ORDERING_BITS = 0x1E
 _WORKGROUP_SCOPE, _SUBGROUP_SCOPE = 2, 3
-_BLOCK_FENCE, _DEVICE_FENCE = 0, 1
 
 
 class FunctionReader:
@@ -120,7 +119,7 @@ class FunctionReader:
                 b.emit("chip.barrier", VOID)
             case "MemoryBarrier":
                 in_block = self.index.number(operands[0]) >= _WORKGROUP_SCOPE
-                b.emit("chip.fence", VOID, _BLOCK_FENCE if in_block else _DEVICE_FENCE)
+                b.emit("chip.fence", VOID, ops.BLOCK_SCOPE if in_block else ops.DEVICE_SCOPE)
             case _ if len(operands) < 2 or operands[0] not in self.index.declarations:
                 raise UnsupportedError(f"the instruction Op{op} is not supported")
             case _:

@@ -13,7 +13,7 @@ from chipstar.spirv.ir import cfg, graphs
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.edit import merge_edges, split_before, split_block
 from chipstar.spirv.ir.types import Space
-from chipstar.spirv.ir.values import Block, Function, Instruction, Value
+from chipstar.spirv.ir.values import Block, Function, Instruction, Value, constant_bits
 
 
 @dataclass(eq=False)
@@ -40,7 +40,7 @@ class Cut:
 
 
 def _lockstep_accesses(thread: Function, doomed: set[Block]) -> set[Instruction]:
-    """The volatile accesses that all lanes must reach before any makes them."""
+    """What all lanes must reach before any goes on: volatile accesses and block fences."""
     origins, found = Origins([thread]), set()
     for block in thread.blocks():
         after_load = False
@@ -49,6 +49,8 @@ def _lockstep_accesses(thread: Function, doomed: set[Block]) -> set[Instruction]
                 if not (after_load and i.op == "Load"):
                     found.add(i)
                 after_load = i.op == "Load"
+            elif i.op == "chip.fence" and constant_bits(i.args[0]) == ops.BLOCK_SCOPE:
+                found.add(i)
             elif not ops.is_removable(i):
                 after_load = False
     return found

@@ -81,3 +81,10 @@ DEVICE_CASE(private_arrays_too_large_for_a_stack_last_across_barriers, 1024) {
   __syncthreads();
   CHECK(own[opaque(2499u) - threadIdx.x] == (2499 - threadIdx.x) * threadIdx.x);
 }
+
+DEVICE_CASE(a_warp_passes_a_block_fence_together, 64) {
+  __shared__ unsigned staged[64];
+  staged[threadIdx.x] = threadIdx.x;
+  __threadfence_block();
+  CHECK(staged[threadIdx.x ^ 31] == (threadIdx.x ^ 31));
+}
