@@ -1,18 +1,20 @@
-"""Loops that may be waiting for another thread."""
+"""Loops that may be waiting for another thread, or for time to pass."""
 
 from chipstar.spirv.ir import cfg, graphs
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.values import Block, Function, Instruction, Module
 
+_OBSERVING = ops.ATOMICS | ops.CLOCKS
+
 
 def _observes_others(instruction: Instruction) -> bool:
     if callee := instruction.callee:
         return any(map(_observes_others, Module(callee).instructions()))
-    return instruction.op in ops.ATOMICS or "volatile" in instruction.flags
+    return instruction.op in _OBSERVING or "volatile" in instruction.flags
 
 
 def polling_loops(function: Function, nest: cfg.LoopNest) -> list[Block]:
-    """The headers of loops with a branch that may depend on an atomic or volatile read in them."""
+    """The headers of loops with a branch that may depend on an atomic, volatile or clock read."""
     users = cfg.users(function)
     found = []
     for header, blocks in nest.loops.items():

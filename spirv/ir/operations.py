@@ -60,6 +60,7 @@ WARP_OPERATIONS = _names(
     "chip.shuffle32 chip.shuffle64"
 )
 COLLECTIVES = BARRIERS | WARP_OPERATIONS
+CLOCKS = _names("chip.clock chip.wall_clock")
 THREAD_POSITION = _names("chip.thread_idx chip.thread_rank")
 LAUNCH_SHAPE = _names("chip.block_idx chip.block_dim chip.grid_dim")
 
@@ -76,7 +77,8 @@ PUBLIC_INTRINSICS = (
     COLLECTIVES
     | THREAD_POSITION
     | LAUNCH_SHAPE
-    | _names("chip.fence chip.clock chip.wall_clock chip.service chip.fault")
+    | CLOCKS
+    | _names("chip.fence chip.service chip.fault")
 )
 
 _PURE = ELEMENTWISE | COMPOSITE | POINTER_CASTS | CONTEXT | _names("Offset Bitcast BuiltIn")

@@ -39,7 +39,7 @@ def run(compilation: Compilation) -> None:
 
     def lower(b: Builder, instruction: Instruction) -> Value | None:
         op = instruction.op
-        if op in ("chip.clock", "chip.wall_clock"):
+        if op in ops.CLOCKS:
             if target.clock == "none":
                 raise UnsupportedError("it reads a clock, which the device lacks")
             return b.emit(_CLOCKS[target.clock, op], I64)

@@ -11,7 +11,7 @@ from chipstar.spirv.ir.values import Constant, Function, Instruction, Value, con
 
 _EXACT = 64
 # Done once for all lanes.
-ONCE = {"chip.unanimous", "chip.first_lane", "chip.fence", "chip.clock", "chip.wall_clock"}
+ONCE = {"chip.unanimous", "chip.first_lane", "chip.fence", *ops.CLOCKS}
 
 
 def _trailing_zeros(value: int, limit: int) -> int:

@@ -111,6 +111,18 @@ HOST_CASE(each_block_waits_for_the_one_before) {
   REQUIRE(sums.read()[300] == 601);
 }
 
+DEVICE_CASE(threads_serve_a_delay_together, 128) {
+  __shared__ int arrived;
+  arrived = 0;
+  __syncthreads();
+  atomicAdd(&arrived, 1);
+  const long long start = clock64();
+  int trips = 0;
+  while (clock64() - start < 100000 || ++trips < 1000) {
+  }
+  CHECK(atomicAdd(&arrived, 0) == 128);
+}
+
 __global__ void wait_for_a_block_that_traps(int *flag, bool traps) {
   if (blockIdx.x == 0) {
     if (traps) __builtin_trap();
