@@ -108,7 +108,7 @@ class Strategy(ABC):
 
     def allocate(self, kind: MemoryKind, size: int, device: Any) -> Block:
         block = self._allocate(kind, size, device.handle)
-        if self._on_cpus and size >= _HUGE_PAGE_THRESHOLD:
+        if self._on_cpus and size > _HUGE_PAGE_THRESHOLD:
             _prefer_huge_pages(block)
         if self.reachable_list and not block.pinned_only:
             with self._lock:

@@ -1,6 +1,7 @@
 """Managed memory, and advice about it."""
 
 import ctypes
+from functools import cache
 
 from chipstar.abi import constants
 from chipstar.abi.enums import hipMemoryAdvise as Advice
@@ -9,7 +10,7 @@ from chipstar.abi.enums import hipMemRangeCoherencyMode as Coherency
 from chipstar.runtime import allocations, memory, state
 from chipstar.runtime.errors import invalid_value, require
 from chipstar.runtime.hints import Hints
-from chipstar.runtime.memory import Allocation
+from chipstar.runtime.memory import Allocation, device_addresses
 from chipstar.runtime.stream import Stream
 
 _NOWHERE = constants.hipInvalidDeviceId
@@ -24,11 +25,20 @@ def hipMallocManaged(size: int, flags: int) -> int:
 
 
 def _shared_range(address: int, size: int) -> Allocation:
-    state.devices()
+    """The allocation; for the program's own memory, where kernels can use it, one for all."""
+    device = state.current_device()
     require(address and size, "the range is null or empty")
+    if not memory.find(address) and allocations.reaches_registered(device):
+        memory.check_mapped(address, size)
+        return _pageable_memory()
     allocation = memory.find_range(address, size)
     require(allocation.kind != "device", f"{address:#x} is device memory, not managed memory")
     return allocation
+
+
+@cache
+def _pageable_memory() -> Allocation:
+    return Allocation(state.current_device(), "registered", 0, 0, None)
 
 
 def _check_location(device: int) -> None:
@@ -109,7 +119,10 @@ def _range_values(allocation: Allocation, attribute: int, address: int, size: in
 
 def hipMemRangeGetAttribute(data: int, room: int, attribute: int, address: int, size: int) -> None:
     """Stores what the whole range was advised, as ints."""
-    values = _range_values(_shared_range(address, size), attribute, address, size)
+    if attribute == Attribute.hipMemRangeAttributeCoherencyMode and device_addresses.find(address):
+        values: list[int] = [Coherency.hipMemRangeCoherencyModeCoarseGrain]
+    else:
+        values = _range_values(_shared_range(address, size), attribute, address, size)
     listed = attribute == Attribute.hipMemRangeAttributeAccessedBy
     require(data and room and not room % 4 and (listed or room == 4), f"no result has {room} bytes")
     result = (ctypes.c_int * (room // 4)).from_address(data)
@@ -135,6 +148,6 @@ def hipMemRangeGetAttributes(
 def hipStreamAttachMemAsync(stream: int, address: int, size: int, flags: int) -> None:
     """Checks its arguments. Every stream can always use all managed memory."""
     on, allocation = state.stream(stream), _shared_range(address, size or 1)
-    require(size in (0, allocation.size), "only a whole allocation can be attached")
+    require(size == 0 or allocation.size in (0, size), "only a whole allocation can be attached")
     require(flags in (*_ATTACHMENTS, constants.hipMemAttachSingle), f"unknown flags {flags:#x}")
     require(not (on.is_null and flags == constants.hipMemAttachSingle), "the stream is null")

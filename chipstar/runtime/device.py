@@ -14,6 +14,7 @@ from chipstar.runtime import memory
 from chipstar.runtime.coherence import Coherence
 from chipstar.runtime.errors import require
 from chipstar.runtime.memory import Allocation
+from chipstar.runtime.slabs import Slabs
 from chipstar.runtime.stream import Stream
 from chipstar.runtime.threads import ordering
 from chipstar.settings import settings
@@ -54,6 +55,11 @@ class Device:
         self._coherence: Coherence | None = None
         self._service_queue: Queue | None = None
         self._used_bytes = 0
+        self.slabs = Slabs(
+            memory.ALIGNMENT,
+            lambda size: self.memory.allocate("device", size, backend),
+            lambda block: self.memory.free(block),
+        )
         self.plan_changes = 0
         self.largest_allocation = _SMALL_ALLOCATION
         self._start_afresh()

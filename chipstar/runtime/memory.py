@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from chipstar.abi.enums import hipError_t
 from chipstar.abi.library import libc
 from chipstar.backends.interface import Block, MemoryKind
+from chipstar.runtime import slabs
 from chipstar.runtime.errors import HipError, invalid_value
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class Allocation:
         self.freed = False
         # The program may free it; otherwise it holds variables or the runtime's own buffers.
         self.public = False
+        self.slab: slabs.Slab | None = None  # if it is a piece of a shared block
         self.pool: Any = None
         self.hints: Any = None  # from hipMemAdvise and hipMemPrefetchAsync
         self.storage: object = None  # keeps "plain" memory alive
@@ -73,7 +75,10 @@ class Allocation:
         self.withdraw()
         self.freed = True
         self.storage = None
-        if self.block:
+        if self.slab:
+            self.device.count_bytes(-self.slab.piece_bytes)
+            self.device.slabs.give(self.slab, self.address)
+        elif self.block:
             release_block(self.device, self.block, self.kind)
 
     def _index(self) -> "AddressIndex":
@@ -187,8 +192,16 @@ def release_block(device: "Device", block: Block, kind: Kind) -> None:
 
 
 def allocate(device: "Device", kind: MemoryKind, size: int) -> Allocation:
-    block = reserve_block(device, kind, size)
-    allocation = Allocation(device, kind, round_up(block.address, ALIGNMENT), size, block)
+    # OpenCL does not let two queues write to one buffer, so buffers are never shared.
+    if kind == "device" and 0 < size <= slabs.MAX_BYTES and device.memory.unified:
+        _check_room(size, device.free_bytes())
+        slab, address = device.slabs.take(size)
+        device.count_bytes(slab.piece_bytes)
+        allocation = Allocation(device, kind, address, size, slab.block)
+        allocation.slab = slab
+    else:
+        block = reserve_block(device, kind, size)
+        allocation = Allocation(device, kind, round_up(block.address, ALIGNMENT), size, block)
     allocation.publish()
     return allocation
 

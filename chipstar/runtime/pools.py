@@ -71,7 +71,7 @@ class Pool:
         return allocation
 
     def _reuse(self, size: int, stream: Stream) -> Block | None:
-        across_streams = any(list(self.settings.values())[:3])
+        across_streams = self.settings[hipMemPoolAttr.hipMemPoolReuseAllowOpportunistic]
         with ordering:
             fitting = [
                 spare
@@ -129,6 +129,8 @@ class Pool:
         """At a synchronisation point. Tells whether the pool is still needed."""
         threshold = self.settings[hipMemPoolAttr.hipMemPoolAttrReleaseThreshold]
         self.trim(0 if self._destroyed else threshold)
+        with ordering:
+            self._spares = [_Spare(s.block, None, None) if s.idle() else s for s in self._spares]
         return not self._destroyed or self.reserved > 0
 
     def destroy(self) -> None:

@@ -119,7 +119,13 @@ class Copy:
         _check_not_freed(new, old)
         blocks = [allocation.block if allocation else None for allocation in (new, old)]
         reachable = _driver_can_use(stream, new) and _driver_can_use(stream, old)
-        if not reachable or not any(block and not block.pinned_only for block in blocks):
+        if self.target == self.source and new is old:
+            return
+        if (
+            not reachable
+            or self._overlaps()
+            or not any(block and not block.pinned_only for block in blocks)
+        ):
             stream.run_on_host(self._through_host)
             return
         with _on_device(stream, new, old):
@@ -130,6 +136,11 @@ class Copy:
                 )
         if self.snapshot:
             stream.keep(self.snapshot)
+
+    def _overlaps(self) -> bool:
+        """Drivers refuse a run that overlaps its source; programs expect memmove's result."""
+        distance = abs(self.target.address - self.source.address)
+        return self.target_allocation is self.source_allocation and distance < self.extent[0]
 
     def _through_host(self) -> None:
         new, old = self.target_allocation, self.source_allocation

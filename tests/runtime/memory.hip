@@ -52,6 +52,33 @@ CASE(every_linear_copy_moves_its_range) {
   OK(hipMemcpy(nullptr, nullptr, 0, to_host));
 }
 
+CASE(a_copy_may_overlap_its_source) {
+  Buffer<> values(5);
+  OK(hipMemcpy(values, counting(5).data(), 20, to_device));
+  OK(hipMemcpy(values, values, 20, on_device));
+  OK(hipMemcpy(values + 1, values, 16, on_device));
+  CHECK((values.read() == std::vector<int>{0, 0, 1, 2, 3}));
+}
+
+CASE(many_allocations_stay_apart) {
+  std::vector<std::pair<char*, size_t>> live;
+  for (unsigned i = 0; i < 3000; ++i) {
+    size_t size = 1 + (i * 2654435761u >> 8) % (i % 50 ? 3000 : 1200000);
+    OK(hipMalloc(&live.emplace_back(nullptr, size).first, size));
+    if (i % 3) continue;
+    std::swap(live[i * 7 % live.size()], live.back());
+    OK(hipFree(live.back().first));
+    live.pop_back();
+  }
+  std::sort(live.begin(), live.end());
+  for (size_t i = 0; i < live.size(); ++i) {
+    auto [start, size] = live[i];
+    CHECK((uintptr_t)start % 256 == 0 && (i + 1 == live.size() || start + size < live[i + 1].first));
+    if (i % 20 == 0) OK(hipMemset(start, 1, size));
+  }
+  for (auto [start, size] : live) OK(hipFree(start));
+}
+
 CASE(pageable_memory_is_free_once_an_async_copy_returns) {
   for (int count : {4, 1 << 20}) {
     Buffer<> device(count), scratch;
