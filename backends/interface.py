@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from chipstar.abi.library import Field, KernelRecord
 from chipstar.backends.capabilities import Capabilities
-from chipstar.spirv.plan import LaunchPlan
+from chipstar.spirv.plan import KernelInfo, LaunchPlan
 
 MemoryKind = Literal["device", "host", "managed"]
 
@@ -135,16 +135,17 @@ class Program(Protocol):
 
     def save(self) -> Built: ...
 
-    def kernel(self, plan: LaunchPlan, slots: Sequence[Field], header_offset: int) -> Kernel: ...
+    def kernel(self, plan: LaunchPlan, slots: Sequence[Field], info: KernelInfo) -> Kernel: ...
 
 
 class Device(Protocol):
     capabilities: Capabilities
+    member_count: int  # more than 1 for a group, whose members share its memory and programs
 
     @property
     def memory(self) -> Memory: ...
 
-    def new_queue(self) -> Queue: ...
+    def new_queue(self, member: int = 0) -> Queue: ...
 
     def new_latch(self) -> Latch: ...
 
@@ -154,5 +155,5 @@ class Device(Protocol):
 
     def restore(self, built: Built, options: str) -> Program: ...
 
-    def native_handles(self) -> tuple[int, ...]:
+    def native_handles(self, member: int = 0) -> tuple[int, ...]:
         """The driver's platform, device and context."""

@@ -20,7 +20,9 @@ class Settings:
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._environment = environment
         self._choice("CHIP_LOGLEVEL", *log.LEVELS)
-        self._choice("CHIP_BE", "opencl", "default")
+        self.nogpu = self._choice("CHIP_BE", "opencl", "nogpu", "default") == "nogpu"
+        self.target_profile = self._path("CHIP_TARGET")
+        self.launch_list = self._path("CHIP_LAUNCH_LIST")
 
         self.platform = self._text("CHIP_PLATFORM")
         self.device = self._number("CHIP_DEVICE")
@@ -28,6 +30,7 @@ class Settings:
         self.device_type = {"fpga": "accel", "default": None}.get(kind or "default", kind)
         self.partitions = self._number("CHIP_DEVICE_PARTITION")
         self.visible_devices = self._text("HIP_VISIBLE_DEVICES")
+        self.groups = self._groups("CHIP_DEVICE_GROUP")
         self.drivers_chosen = bool(self._text("OCL_ICD_VENDORS") or self._text("OCL_ICD_FILENAMES"))
 
         strategy = self._choice(
@@ -68,6 +71,16 @@ class Settings:
     def _flag(self, name: str, default: bool) -> bool:
         text = self._choice(name, *_ON, *_OFF)
         return text in _ON if text else default
+
+    def _groups(self, name: str) -> list[list[int]]:
+        text = self._text(name)
+        words = [group.split(",") for group in text.split(";")] if text else []
+        if not all(word.strip().isdecimal() for group in words for word in group):
+            raise SettingError(f"{name}={text!r} is not a list of devices such as 0,1 or 0,1;2,3")
+        groups = [[int(word) for word in group] for group in words]
+        if len(set().union(*groups)) != sum(map(len, groups)):
+            raise SettingError(f"{name}={text!r} names a device twice")
+        return groups
 
     def _number(self, name: str) -> int | None:
         text = self._text(name)

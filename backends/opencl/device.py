@@ -1,11 +1,13 @@
 """OpenCL devices, and the context that those of one platform share."""
 
 import threading
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from chipstar.abi.library import signals_kept
 from chipstar.backends.capabilities import Capabilities, strategy_for
 from chipstar.backends.errors import BuildError, UnavailableError
+from chipstar.backends.groups import common_capabilities
 from chipstar.backends.interface import Built
 from chipstar.backends.opencl.buffer_address import BufferAddresses
 from chipstar.backends.opencl.driver import cl
@@ -22,6 +24,12 @@ _STRATEGIES: dict[str, type[Strategy]] = {
 }
 
 
+class Member(NamedTuple):
+    handle: Any
+    capabilities: Capabilities
+    whole: int  # the device that it is, or is a part of
+
+
 class Platform:
     """Makes its context at first use, so that counting and describing devices stays cheap."""
 
@@ -32,8 +40,8 @@ class Platform:
         self._memory: Strategy | None = None
         self._lock = threading.Lock()
 
-    def add(self, handle: Any, capabilities: Capabilities) -> "Device":
-        self._devices.append(Device(self, handle, capabilities))
+    def add(self, members: Sequence[Member]) -> "Device":
+        self._devices.append(Device(self, members))
         return self._devices[-1]
 
     def strategy_name(self) -> str:
@@ -48,24 +56,34 @@ class Platform:
             if self._memory is None:
                 strategy = _STRATEGIES[self.strategy_name()]
                 with signals_kept():
-                    context = cl.Context([device.handle for device in self._devices])
+                    context = cl.Context([h for device in self._devices for h in device.handles])
                 records = [device.capabilities for device in self._devices]
                 self._memory = strategy(context, records, self.settings)
             return self._memory
 
 
 class Device:
-    def __init__(self, platform: Platform, handle: Any, capabilities: Capabilities) -> None:
+    """One OpenCL device, or a group of them."""
+
+    def __init__(self, platform: Platform, members: Sequence[Member]) -> None:
         self.platform = platform
-        self.handle = handle
-        self.capabilities = capabilities
+        self.handles = [member.handle for member in members]
+        self.member_count = len(members)
+        records = [member.capabilities for member in members]
+        self.one_memory = len({member.whole for member in members}) == 1 or all(
+            record.shares_host_memory for record in records
+        )
+        self.capabilities = common_capabilities(records, self.one_memory, platform.settings)
+        self._alike = len({record.name for record in records}) == 1
 
     @property
     def memory(self) -> Strategy:
         return self.platform.memory()
 
-    def new_queue(self) -> Queue:
-        return Queue(self.memory.context, self.handle, self.platform.settings.queue_profiling)
+    def new_queue(self, member: int = 0) -> Queue:
+        return Queue(
+            self.memory.context, self.handles[member], self.platform.settings.queue_profiling
+        )
 
     def new_latch(self) -> Latch:
         return Latch(cl.UserEvent(self.memory.context))
@@ -73,8 +91,12 @@ class Device:
     def adopt_marker(self, native: int) -> Marker:
         return Marker(cl.Event.from_int_ptr(native))
 
-    def native_handles(self) -> tuple[int, ...]:
-        return self.platform.handle.int_ptr, self.handle.int_ptr, self.memory.context.int_ptr
+    def native_handles(self, member: int = 0) -> tuple[int, ...]:
+        return (
+            self.platform.handle.int_ptr,
+            self.handles[member].int_ptr,
+            self.memory.context.int_ptr,
+        )
 
     def build(self, code: bytes, spirv: bool, options: str) -> Program:
         if self.capabilities.ptx_architecture:
@@ -84,7 +106,7 @@ class Device:
 
     def restore(self, built: Built, options: str) -> Program:
         def create(context: Any) -> Any:
-            return cl._cl._Program(context, [self.handle], [built.binary])
+            return cl._cl._Program(context, self.handles, [built.binary] * self.member_count)
 
         return self._build(create, options, built.log)
 
@@ -93,11 +115,14 @@ class Device:
         try:
             with signals_kept():
                 program = create(self.memory.context)
-                program._build(options.encode(), [self.handle])
+                program._build(options.encode(), self.handles)
         except cl.Error as error:
             raise BuildError(str(error), self._log(program) if program else "") from None
         log = self._log(program) if earlier_log is None else earlier_log
-        return Program(program, log, self.handle, self.capabilities, self.memory)
+        return Program(
+            program, log, self.handles[0] if self._alike else None, self.capabilities, self.memory
+        )
 
     def _log(self, program: Any) -> str:
-        return str(program.get_build_info(self.handle, cl.program_build_info.LOG)).strip()
+        logs = (program.get_build_info(h, cl.program_build_info.LOG).strip() for h in self.handles)
+        return "\n".join(dict.fromkeys(logs)).strip()

@@ -7,7 +7,7 @@ from chipstar import log
 from chipstar.abi.library import signals_kept
 from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.errors import BackendError, NoDeviceError
-from chipstar.backends.opencl.device import Device, Platform
+from chipstar.backends.opencl.device import Device, Member, Platform
 from chipstar.backends.opencl.driver import (
     cl,
     environment_kept,
@@ -166,10 +166,22 @@ def _visible(count: int, listed: str | None) -> list[int]:
     return indices
 
 
+def _grouped(members: list[Member], groups: list[list[int]]) -> list[list[Member]]:
+    """Each group takes the place of the first device in its list."""
+    slots = {index: [index] for index in range(len(members))}
+    for group in groups:
+        if max(group) >= len(members):
+            raise NoDeviceError(
+                f"CHIP_DEVICE_GROUP: no device {max(group)}: there are {len(members)}"
+            )
+        slots |= {index: [] for index in group} | {group[0]: group}
+    return [[members[index] for index in slot] for slot in slots.values() if slot]
+
+
 def open_devices(chosen: Settings, matching: list[Found]) -> list[Device]:
     """HIP's devices, in order. Those of one platform share a context."""
     pieces = [
-        piece
+        Member(*piece, whole=found.handle.int_ptr)
         for found in matching
         for piece in (
             [(found.handle, found.capabilities)]
@@ -177,11 +189,13 @@ def open_devices(chosen: Settings, matching: list[Found]) -> list[Device]:
             else _partition(found, chosen.partitions or 0)
         )
     ]
+    visible = [pieces[index] for index in _visible(len(pieces), chosen.visible_devices)]
     platforms: dict[int, Platform] = {}
-    devices = []
-    for index in _visible(len(pieces), chosen.visible_devices):
-        handle, capabilities = pieces[index]
-        platform = platforms.setdefault(handle.platform.int_ptr, Platform(handle.platform, chosen))
-        devices.append(platform.add(handle, capabilities))
-        log.info(f"device {len(devices) - 1} is {capabilities.name} ({capabilities.platform})")
+    devices: list[Device] = []
+    for members in _grouped(visible, chosen.groups):
+        handle = members[0].handle.platform
+        device = platforms.setdefault(handle.int_ptr, Platform(handle, chosen)).add(members)
+        record = device.capabilities
+        log.info(f"device {len(devices)} is {record.name} ({record.platform})")
+        devices.append(device)
     return devices

@@ -20,7 +20,7 @@ from chipstar.backends.interface import Built, Queue
 from chipstar.backends.opencl.driver import address_of, check, cl, core
 from chipstar.backends.opencl.queue import Marker
 from chipstar.backends.opencl.strategy import Strategy
-from chipstar.spirv.plan import LaunchPlan
+from chipstar.spirv.plan import KernelInfo, LaunchPlan
 
 _create_kernel = core("clCreateKernel", "pp**")
 _release_kernel = core("clReleaseKernel", "ip")
@@ -37,14 +37,16 @@ class Program:
         self._device = device
 
     def save(self) -> Built:
+        if self._device is None:  # no one binary serves all members of the group
+            return Built(b"", self.log)
         with signals_kept():  # some drivers compile further to make the binary
             binaries = self.handle.get_info(cl.program_info.BINARIES)
         devices = self.handle.get_info(cl.program_info.DEVICES)
         place = devices.index(self._device) if self._device in devices else 0
         return Built(bytes(binaries[place]), self.log)
 
-    def kernel(self, plan: LaunchPlan, slots: Sequence[Field], header_offset: int) -> "Kernel":
-        return Kernel(self, plan, slots, header_offset)
+    def kernel(self, plan: LaunchPlan, slots: Sequence[Field], info: KernelInfo) -> "Kernel":
+        return Kernel(self, plan, slots, info.header_offset)
 
 
 class Kernel:

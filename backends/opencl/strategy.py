@@ -107,7 +107,9 @@ class Strategy(ABC):
     to_device = to_host
 
     def allocate(self, kind: MemoryKind, size: int, device: Any) -> Block:
-        block = self._allocate(kind, size, device.handle)
+        if kind == "device" and not device.one_memory:
+            kind = "managed"  # fine-grain, which is what such a group has been checked for
+        block = self._allocate(kind, size, device.handles[0])
         if self._on_cpus and size > _HUGE_PAGE_THRESHOLD:
             _prefer_huge_pages(block)
         if self.reachable_list and not block.pinned_only:

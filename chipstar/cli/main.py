@@ -6,6 +6,7 @@ import click
 
 from chipstar.cli.cache import cache
 from chipstar.cli.info import info
+from chipstar.cli.precompile import precompile
 from chipstar.cli.run import run
 from chipstar.cli.spirv import spirv
 from chipstar.compiler import toolchain
@@ -14,7 +15,8 @@ from chipstar.spirv.errors import SpirvError
 
 
 @click.group(
-    commands=[run, info, spirv, cache], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[run, info, spirv, cache, precompile],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="chipstar")
 def chipstar() -> None:

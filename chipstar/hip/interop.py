@@ -15,7 +15,11 @@ def hipGetBackendNativeHandles(stream: int, handles: int, count: int) -> int:
     With null `handles`, stores how many there are in `count`.
     """
     on = state.stream(stream)
-    values = (ctypes.addressof(_BACKEND), *on.device.backend.native_handles(), on.queue.native)
+    values = (
+        ctypes.addressof(_BACKEND),
+        *on.device.backend.native_handles(on.member),
+        on.queue.native,
+    )
     require(handles or count, "both results are null")
     if handles:
         on.expose_queue()

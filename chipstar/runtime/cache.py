@@ -73,6 +73,10 @@ def _directory() -> Path | None:
     return directory
 
 
+def is_on() -> bool:
+    return _directory() is not None
+
+
 def _checksum(key: str, body: bytes) -> bytes:
     return bytes.fromhex(digest(key, body))
 

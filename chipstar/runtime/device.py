@@ -109,6 +109,11 @@ class Device:
                 self._null_stream = self._null_stream or Stream(self, null=True)
         return self._null_stream
 
+    def least_used_member(self) -> int:
+        """Of a group's members, the one with the fewest streams. Member 0 also has the null one."""
+        used = [s.member for s in list(self.streams) if not (s.is_null or s.destroyed)]
+        return min(reversed(range(self.backend.member_count)), key=used.count)
+
     def can_reach(self, other: "Device") -> bool:
         """Whether kernels here can use the other device's pointers."""
         return other is self or (other.memory is self.memory and self.memory.unified)

@@ -94,7 +94,7 @@ class BuiltKernel:
             else Field(SLOT_POINTER, next(hidden_offsets), 0)
             for slot in plan.slots
         ]
-        self.backend = program.kernel(plan, fields, info.header_offset)
+        self.backend = program.kernel(plan, fields, info)
 
     def arguments(self, stream: Stream, block: bytes, work_items: int, cooperative: bool) -> bytes:
         """Appends the hidden addresses to the pipeline's argument block. For commands."""

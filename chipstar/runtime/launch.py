@@ -10,6 +10,7 @@ from chipstar.abi.constants import (
 )
 from chipstar.abi.enums import hipError_t
 from chipstar.abi.library import Field, LaunchRecord
+from chipstar.backends import interface
 from chipstar.backends.errors import BackendError, PointerRefusedError
 from chipstar.backends.interface import Block, Marker
 from chipstar.runtime import memory
@@ -154,9 +155,6 @@ class Launch:
         shape = self.grid, self.block, self.shared
         return Launch(self.function, self.device, *shape, self.parameters, cooperative=cooperative)
 
-    def argument_block(self) -> bytes:
-        return self.parameters + LAUNCH_HEADER.pack(*self.grid, *self.block, self.shared)
-
     def submit(self, stream: Stream) -> None:
         stream.submit(self)
         if settings().launch_blocking and not stream.capture:
@@ -195,11 +193,17 @@ class Launch:
             self.kernel = self.function.kernel(self.device, self.block, pointers_as_values=True)
             self._enqueue_with(self.kernel, stream)
 
-    def _enqueue_with(self, kernel: BuiltKernel, stream: Stream) -> None:
-        work_items = math.prod(kernel.plan.global_size(self.grid))
-        arguments = kernel.arguments(stream, self.argument_block(), work_items, self.cooperative)
-        if first := kernel.backend.launch(stream.queue, arguments):
+    def enqueue_through(self, driver_kernel: interface.Kernel, stream: Stream) -> bytes:
+        """Only the kernel, or a duplicate of it. Gives the argument block."""
+        block = self.parameters + LAUNCH_HEADER.pack(*self.grid, *self.block, self.shared)
+        work_items = math.prod(self.kernel.plan.global_size(self.grid))
+        arguments = self.kernel.arguments(stream, block, work_items, self.cooperative)
+        if first := driver_kernel.launch(stream.queue, arguments):
             stream.attachment(_FirstLaunches).append((self.function, first))
+        return arguments
+
+    def _enqueue_with(self, kernel: BuiltKernel, stream: Stream) -> None:
+        arguments = self.enqueue_through(kernel.backend, stream)
         if self.repeat_as and kernel.repeatable and not self.cooperative:
             stream.gate.remember(self._record(kernel, arguments), kernel)
 

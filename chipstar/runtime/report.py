@@ -1,14 +1,13 @@
-"""What `chipstar info` shows."""
+"""What `chipstar info` shows. As JSON it is a target profile."""
 
 import dataclasses
 from typing import Any
 
 from chipstar.backends.capabilities import Capabilities, strategy_for, target_for
 from chipstar.backends.errors import BackendError
+from chipstar.backends.nogpu import profile
 from chipstar.runtime.errors import as_hip_error
-from chipstar.settings import SettingError, settings
-
-REPORT_VERSION = 1
+from chipstar.settings import SettingError, Settings, settings
 
 
 def _describe(index: int, capabilities: Capabilities) -> dict[str, Any]:
@@ -23,14 +22,22 @@ def _describe(index: int, capabilities: Capabilities) -> dict[str, Any]:
 
 def describe_devices() -> dict[str, Any]:
     """The devices that a program would get, and why others are left out. Installs nothing."""
-    from chipstar.backends.opencl.discovery import Survey, open_devices
-
     try:
         chosen = settings()
-    except SettingError as error:
+        if not chosen.nogpu:
+            return _describe_opencl(chosen)
+        records = profile.read(chosen.target_profile, chosen)
+        devices = [_describe(index, record) for index, record in enumerate(records)]
+        return {"version": profile.VERSION, "devices": devices, "skipped": []}
+    except (SettingError, BackendError) as error:
         raise as_hip_error(error) from None
+
+
+def _describe_opencl(chosen: Settings) -> dict[str, Any]:
+    from chipstar.backends.opencl.discovery import Survey, open_devices
+
     survey = Survey()
-    report: dict[str, Any] = {"version": REPORT_VERSION, "devices": []}
+    report: dict[str, Any] = {"version": profile.VERSION, "devices": []}
     matching = []
     try:
         matching = survey.choose(chosen, install=False)

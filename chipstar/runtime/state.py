@@ -4,10 +4,12 @@ import atexit
 import gc
 import os
 import threading
+from collections.abc import Sequence
 
 from chipstar import log
 from chipstar.abi.constants import hipStreamLegacy, hipStreamPerThread
 from chipstar.abi.enums import hipError_t
+from chipstar.backends import interface
 from chipstar.runtime.device import Device
 from chipstar.runtime.errors import HipError, as_hip_error
 from chipstar.runtime.stream import Stream, streams
@@ -19,22 +21,26 @@ _failure: HipError | None = None
 _starting = threading.Lock()
 
 
-def _open_devices() -> list[Device]:
+def _open_backends() -> Sequence[interface.Device]:
     chosen = settings()
+    if chosen.nogpu:
+        from chipstar.backends.nogpu import device, profile
+
+        return device.open_devices(profile.read(chosen.target_profile, chosen), chosen)
     from chipstar.backends.opencl.discovery import Survey, open_devices
 
-    opened: list[Device] = []
-    for index, backend in enumerate(open_devices(chosen, Survey().choose(chosen, install=True))):
-        opened.append(Device(index, backend, opened))
-    return opened
+    return open_devices(chosen, Survey().choose(chosen, install=True))
 
 
-def _start() -> None:
+def _start(backends: Sequence[interface.Device] = ()) -> None:
     global _failure
     collecting = gc.isenabled()
     gc.disable()  # the imports make many objects and no garbage
     try:
-        _devices.extend(_open_devices())
+        opened: list[Device] = []
+        for index, backend in enumerate(backends or _open_backends()):
+            opened.append(Device(index, backend, opened))
+        _devices.extend(opened)
     except Exception as error:
         _failure = as_hip_error(error)
         return
@@ -60,6 +66,15 @@ def _finish(process: int) -> None:
                     device.after_wait()
             except HipError as error:
                 log.error(str(error))
+
+
+def start_with(backends: Sequence[interface.Device]) -> None:
+    """Uses these devices in place of those that the variables choose."""
+    with _starting:
+        if _devices or _failure:
+            raise HipError(hipError_t.hipErrorIllegalState, "the devices have been opened already")
+        _start(backends)
+    devices()
 
 
 def started_devices() -> list[Device]:

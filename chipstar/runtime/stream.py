@@ -75,7 +75,9 @@ class Stream:
         self.priority = priority
         self.is_null = null
         self.blocking = not null and not flags & hipStreamNonBlocking
-        self.queue = device.backend.new_queue()
+        self.member = 0 if null else device.least_used_member()
+        self.queue = device.backend.new_queue(self.member)
+        self._queues = {self.member: self.queue}
         self.identity = new_handle()
         self.handle = 0 if null else streams.add(self, self.identity)
         self.gate = Gate(
@@ -122,6 +124,24 @@ class Stream:
         """The program may now enqueue work itself, so waits can no longer be skipped."""
         self._exposed = True
         self.gate.close()
+
+    def move_to(self, member: int) -> None:
+        """Changes to another member of a group, without waiting."""
+        with ordering:
+            if member == self.member:
+                return
+            if self._exposed:
+                raise HipError(
+                    hipError_t.hipErrorIllegalState, "the program holds the stream's queue"
+                )
+            if member not in self._queues:
+                self._queues[member] = self.device.backend.new_queue(member)
+            self.gate.close()
+            self.device.note_work()
+            self._queues[member].wait_for([self.tail()])
+            self._submitted += 1
+            self.member, self.queue = member, self._queues[member]
+            self.gate.record.queue = self.queue.native
 
     def set_capture(self, capture: Capture | None) -> None:
         with ordering:

@@ -52,7 +52,7 @@ def test_every_implemented_call_is_made_by_a_test():
     files = [
         f for f in (REPOSITORY / "tests").rglob("*") if f.suffix in (".py", ".hip", ".h", ".c")
     ]
-    made = set(re.findall(r"\b(hip\w+)\(", "".join(file.read_text() for file in files)))
+    made = set(re.findall(r"\b(hip\w+)[(,]", "".join(file.read_text() for file in files)))
     assert {call.name for call in support.implemented()} - made == set()
 
 

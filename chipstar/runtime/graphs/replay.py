@@ -5,7 +5,6 @@ launch then hands consecutive kernel nodes to the driver in one loop of the C li
 """
 
 import ctypes
-import math
 from collections.abc import Sequence
 
 from chipstar.abi.constants import hipStreamNonBlocking
@@ -25,16 +24,15 @@ class KernelStep:
     def enqueue(self, stream: Stream) -> None:
         launch = self.launch
         self.bound.kernel = None
-        size = launch.kernel.plan.global_size(launch.grid)
-        arguments = launch.kernel.arguments(stream, launch.argument_block(), math.prod(size), False)
         try:
-            self._own.launch(stream.queue, arguments)
+            launch.enqueue_through(self._own, stream)
         except PointerRefusedError:
-            launch.enqueue(stream)  # changes to a kernel that takes them as values
+            launch.enqueue(stream)  # changes to a kernel that takes pointers as values
             self._own = launch.kernel.backend.duplicate()
             return
         if launch.kernel.repeatable:
-            self.bound.kernel, self.bound.global_size = ctypes.pointer(self._own.record), size
+            self.bound.global_size = launch.kernel.plan.global_size(launch.grid)
+            self.bound.kernel = ctypes.pointer(self._own.record)
 
 
 class KernelRun:

@@ -221,6 +221,9 @@ hipError_t hipOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, cons
 int hipGetBackendNativeHandles(uintptr_t stream, uintptr_t* nativeHandles, int* numHandles);
 void* hipGetNativeEventFromHipEvent(void* hipEvent);
 void* hipGetHipEventFromNativeEvent(void* nativeEvent);
+hipError_t hipExtDeviceGetGroupSize(int* size, int device);
+hipError_t hipExtStreamGetGroupMember(hipStream_t stream, int* member);
+hipError_t hipExtStreamSetGroupMember(hipStream_t stream, int member);
 hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w, hipChannelFormatKind f);
 hipError_t hipMemcpyAtoD(hipDeviceptr_t dstDevice, hipArray_t srcArray, size_t srcOffset, size_t ByteCount);
 hipError_t hipMemcpyDtoA(hipArray_t dstArray, size_t dstOffset, hipDeviceptr_t srcDevice, size_t ByteCount);

@@ -1,0 +1,1 @@
+"""A backend without a driver. Memory and queues work, and kernels are listed but do not run."""
