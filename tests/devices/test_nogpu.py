@@ -71,8 +71,10 @@ for device in 0, 1:
     hip.hipSetDevice(device)
     found = hip.hipGetDeviceProperties(device)[1]
     print(found.multiProcessorCount, found.totalGlobalMem >> 30, found.maxThreadsPerBlock)
+    status, huge = hip.hipMalloc(1 << 36)
+    assert not status
     try:
-        kernel(5, 512, (chipstar.empty(1 << 34, "i4", managed=False),))
+        kernel(5, 512, (hip.Pointer(int(huge)),))
     except chipstar.HipError as error:
         print(hip.hipError_t(error.code).name)
 print(launches)

@@ -91,9 +91,9 @@
 #define hipInvalidDeviceId (-2)
 #define hipStreamLegacy ((hipStream_t)1)
 #define hipStreamPerThread ((hipStream_t)2)
-#define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void *)1)
-#define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void *)2)
-#define HIP_LAUNCH_PARAM_END ((void *)3)
+#define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void*)1)
+#define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void*)2)
+#define HIP_LAUNCH_PARAM_END ((void*)3)
 #define HIP_SUCCESS 0
 #define HIP_ERROR_INVALID_VALUE 1
 #define HIP_ERROR_NOT_INITIALIZED 2
@@ -155,7 +155,10 @@ typedef enum hipJitCacheMode {
   hipJitCacheOptionCA = 2
 } hipJitCacheMode;
 
-typedef enum hipJitFallback { hipJitPreferPTX = 0, hipJitPreferBinary = 1 } hipJitFallback;
+typedef enum hipJitFallback {
+  hipJitPreferPTX = 0,
+  hipJitPreferBinary = 1
+} hipJitFallback;
 
 typedef enum hipMemoryType {
   hipMemoryTypeUnregistered = 0,
@@ -785,9 +788,13 @@ typedef enum hipGraphMemAttributeType {
   hipGraphMemAttrReservedMemHigh = 3
 } hipGraphMemAttributeType;
 
-typedef enum hipUserObjectFlags { hipUserObjectNoDestructorSync = 1 } hipUserObjectFlags;
+typedef enum hipUserObjectFlags {
+  hipUserObjectNoDestructorSync = 1
+} hipUserObjectFlags;
 
-typedef enum hipUserObjectRetainFlags { hipGraphUserObjectMove = 1 } hipUserObjectRetainFlags;
+typedef enum hipUserObjectRetainFlags {
+  hipGraphUserObjectMove = 1
+} hipUserObjectRetainFlags;
 
 typedef enum hipGraphInstantiateFlags {
   hipGraphInstantiateFlagAutoFreeOnLaunch = 1,
@@ -822,7 +829,9 @@ typedef enum hipMemAllocationGranularity_flags {
   hipMemAllocationGranularityRecommended = 1
 } hipMemAllocationGranularity_flags;
 
-typedef enum hipMemHandleType { hipMemHandleTypeGeneric = 0 } hipMemHandleType;
+typedef enum hipMemHandleType {
+  hipMemHandleTypeGeneric = 0
+} hipMemHandleType;
 
 typedef enum hipMemOperationType {
   hipMemOperationTypeMap = 1,
@@ -901,49 +910,49 @@ typedef enum hipLibraryPropertyType {
 #define hipKernelNodeAttributeCooperative hipLaunchAttributeCooperative
 #define hipKernelNodeAttributePriority hipLaunchAttributePriority
 typedef int hipDevice_t;
-typedef void *hipDeviceptr_t;
-typedef struct hipArray *hipArray_t;
-typedef const struct hipArray *hipArray_const_t;
-typedef struct hipMipmappedArray *hipMipmappedArray_t;
-typedef const struct hipMipmappedArray *hipMipmappedArray_const_t;
-typedef struct __hip_texture *hipTextureObject_t;
-typedef struct __hip_surface *hipSurfaceObject_t;
-typedef struct ihipCtx_t *hipCtx_t;
-typedef struct ihipStream_t *hipStream_t;
-typedef struct ihipModule_t *hipModule_t;
-typedef struct ihipModuleSymbol_t *hipFunction_t;
-typedef struct ihipLinkState_t *hipLinkState_t;
-typedef struct ihipMemPoolHandle_t *hipMemPool_t;
-typedef struct ihipEvent_t *hipEvent_t;
-typedef void *hipExternalMemory_t;
-typedef void *hipExternalSemaphore_t;
-typedef struct _hipGraphicsResource *hipGraphicsResource_t;
-typedef struct ihipGraph *hipGraph_t;
-typedef struct hipGraphNode *hipGraphNode_t;
-typedef struct hipGraphExec *hipGraphExec_t;
-typedef struct hipUserObject *hipUserObject_t;
-typedef struct ihipMemGenericAllocationHandle *hipMemGenericAllocationHandle_t;
-typedef void (*hipHostFn_t)(void *);
-typedef void (*hipStreamCallback_t)(hipStream_t, hipError_t, void *);
+typedef void* hipDeviceptr_t;
+typedef struct hipArray* hipArray_t;
+typedef const struct hipArray* hipArray_const_t;
+typedef struct hipMipmappedArray* hipMipmappedArray_t;
+typedef const struct hipMipmappedArray* hipMipmappedArray_const_t;
+typedef struct __hip_texture* hipTextureObject_t;
+typedef struct __hip_surface* hipSurfaceObject_t;
+typedef struct ihipCtx_t* hipCtx_t;
+typedef struct ihipStream_t* hipStream_t;
+typedef struct ihipModule_t* hipModule_t;
+typedef struct ihipModuleSymbol_t* hipFunction_t;
+typedef struct ihipLinkState_t* hipLinkState_t;
+typedef struct ihipMemPoolHandle_t* hipMemPool_t;
+typedef struct ihipEvent_t* hipEvent_t;
+typedef void* hipExternalMemory_t;
+typedef void* hipExternalSemaphore_t;
+typedef struct _hipGraphicsResource* hipGraphicsResource_t;
+typedef struct ihipGraph* hipGraph_t;
+typedef struct hipGraphNode* hipGraphNode_t;
+typedef struct hipGraphExec* hipGraphExec_t;
+typedef struct hipUserObject* hipUserObject_t;
+typedef struct ihipMemGenericAllocationHandle* hipMemGenericAllocationHandle_t;
+typedef void (*hipHostFn_t)(void*);
+typedef void (*hipStreamCallback_t)(hipStream_t, hipError_t, void*);
 
 typedef struct hipDeviceArch_t {
-  unsigned hasGlobalInt32Atomics : 1;
-  unsigned hasGlobalFloatAtomicExch : 1;
-  unsigned hasSharedInt32Atomics : 1;
-  unsigned hasSharedFloatAtomicExch : 1;
-  unsigned hasFloatAtomicAdd : 1;
-  unsigned hasGlobalInt64Atomics : 1;
-  unsigned hasSharedInt64Atomics : 1;
-  unsigned hasDoubles : 1;
-  unsigned hasWarpVote : 1;
-  unsigned hasWarpBallot : 1;
-  unsigned hasWarpShuffle : 1;
-  unsigned hasFunnelShift : 1;
-  unsigned hasThreadFenceSystem : 1;
-  unsigned hasSyncThreadsExt : 1;
-  unsigned hasSurfaceFuncs : 1;
-  unsigned has3dGrid : 1;
-  unsigned hasDynamicParallelism : 1;
+  unsigned hasGlobalInt32Atomics:1;
+  unsigned hasGlobalFloatAtomicExch:1;
+  unsigned hasSharedInt32Atomics:1;
+  unsigned hasSharedFloatAtomicExch:1;
+  unsigned hasFloatAtomicAdd:1;
+  unsigned hasGlobalInt64Atomics:1;
+  unsigned hasSharedInt64Atomics:1;
+  unsigned hasDoubles:1;
+  unsigned hasWarpVote:1;
+  unsigned hasWarpBallot:1;
+  unsigned hasWarpShuffle:1;
+  unsigned hasFunnelShift:1;
+  unsigned hasThreadFenceSystem:1;
+  unsigned hasSyncThreadsExt:1;
+  unsigned hasSurfaceFuncs:1;
+  unsigned has3dGrid:1;
+  unsigned hasDynamicParallelism:1;
 } hipDeviceArch_t;
 
 typedef struct hipUUID {
@@ -1050,8 +1059,8 @@ typedef struct hipDeviceProp_t {
   size_t maxSharedMemoryPerMultiProcessor;
   int clockInstructionRate;
   hipDeviceArch_t arch;
-  unsigned *hdpMemFlushCntl;
-  unsigned *hdpRegFlushCntl;
+  unsigned* hdpMemFlushCntl;
+  unsigned* hdpRegFlushCntl;
   int cooperativeMultiDeviceUnmatchedFunc;
   int cooperativeMultiDeviceUnmatchedGridDim;
   int cooperativeMultiDeviceUnmatchedBlockDim;
@@ -1063,8 +1072,8 @@ typedef struct hipDeviceProp_t {
 typedef struct hipPointerAttribute_t {
   hipMemoryType type;
   int device;
-  void *devicePointer;
-  void *hostPointer;
+  void* devicePointer;
+  void* hostPointer;
   int isManaged;
   unsigned allocationFlags;
 } hipPointerAttribute_t;
@@ -1097,15 +1106,15 @@ typedef struct hip_Memcpy2D {
   size_t srcXInBytes;
   size_t srcY;
   hipMemoryType srcMemoryType;
-  const void *srcHost;
-  void *srcDevice;
+  const void* srcHost;
+  void* srcDevice;
   hipArray_t srcArray;
   size_t srcPitch;
   size_t dstXInBytes;
   size_t dstY;
   hipMemoryType dstMemoryType;
-  void *dstHost;
-  void *dstDevice;
+  void* dstHost;
+  void* dstDevice;
   hipArray_t dstArray;
   size_t dstPitch;
   size_t WidthInBytes;
@@ -1113,7 +1122,7 @@ typedef struct hip_Memcpy2D {
 } hip_Memcpy2D;
 
 typedef struct hipMipmappedArray {
-  void *data;
+  void* data;
   hipChannelFormatDesc desc;
   unsigned type;
   unsigned width;
@@ -1149,12 +1158,12 @@ typedef struct hipResourceDesc {
       hipMipmappedArray_t mipmap;
     } mipmap;
     struct {
-      void *devPtr;
+      void* devPtr;
       hipChannelFormatDesc desc;
       size_t sizeInBytes;
     } linear;
     struct {
-      void *devPtr;
+      void* devPtr;
       hipChannelFormatDesc desc;
       size_t width;
       size_t height;
@@ -1173,13 +1182,13 @@ typedef struct HIP_RESOURCE_DESC {
       hipMipmappedArray_t hMipmappedArray;
     } mipmap;
     struct {
-      void *devPtr;
+      void* devPtr;
       hipArray_Format format;
       unsigned numChannels;
       size_t sizeInBytes;
     } linear;
     struct {
-      void *devPtr;
+      void* devPtr;
       hipArray_Format format;
       unsigned numChannels;
       size_t width;
@@ -1217,7 +1226,7 @@ typedef struct HIP_RESOURCE_VIEW_DESC {
 } HIP_RESOURCE_VIEW_DESC;
 
 typedef struct hipPitchedPtr {
-  void *ptr;
+  void* ptr;
   size_t pitch;
   size_t xsize;
   size_t ysize;
@@ -1252,8 +1261,8 @@ typedef struct HIP_MEMCPY3D {
   size_t srcZ;
   size_t srcLOD;
   hipMemoryType srcMemoryType;
-  const void *srcHost;
-  void *srcDevice;
+  const void* srcHost;
+  void* srcDevice;
   hipArray_t srcArray;
   size_t srcPitch;
   size_t srcHeight;
@@ -1262,8 +1271,8 @@ typedef struct HIP_MEMCPY3D {
   size_t dstZ;
   size_t dstLOD;
   hipMemoryType dstMemoryType;
-  void *dstHost;
-  void *dstDevice;
+  void* dstHost;
+  void* dstDevice;
   hipArray_t dstArray;
   size_t dstPitch;
   size_t dstHeight;
@@ -1338,7 +1347,7 @@ typedef union hipStreamBatchMemOpParams {
       __UINT64_TYPE__ value64;
     };
     unsigned flags;
-    void *alias;
+    void* alias;
   } waitValue;
   struct {
     hipStreamBatchMemOpType operation;
@@ -1348,7 +1357,7 @@ typedef union hipStreamBatchMemOpParams {
       __UINT64_TYPE__ value64;
     };
     unsigned flags;
-    void *alias;
+    void* alias;
   } writeValue;
   struct {
     hipStreamBatchMemOpType operation;
@@ -1364,7 +1373,7 @@ typedef union hipStreamBatchMemOpParams {
 typedef struct hipBatchMemOpNodeParams {
   hipCtx_t ctx;
   unsigned count;
-  hipStreamBatchMemOpParams *paramArray;
+  hipStreamBatchMemOpParams* paramArray;
   unsigned flags;
 } hipBatchMemOpNodeParams;
 
@@ -1382,7 +1391,7 @@ typedef struct hipMemPoolProps {
   hipMemAllocationType allocType;
   hipMemAllocationHandleType handleTypes;
   hipMemLocation location;
-  void *win32SecurityAttributes;
+  void* win32SecurityAttributes;
   size_t maxSize;
   unsigned char reserved[56];
 } hipMemPoolProps;
@@ -1392,10 +1401,10 @@ typedef struct hipMemPoolPtrExportData {
 } hipMemPoolPtrExportData;
 
 typedef struct hipLaunchParams {
-  void *func;
+  void* func;
   dim3 gridDim;
   dim3 blockDim;
-  void **args;
+  void** args;
   size_t sharedMem;
   hipStream_t stream;
 } hipLaunchParams;
@@ -1410,7 +1419,7 @@ typedef struct hipFunctionLaunchParams {
   unsigned blockDimZ;
   unsigned sharedMemBytes;
   hipStream_t hStream;
-  void **kernelParams;
+  void** kernelParams;
 } hipFunctionLaunchParams;
 
 typedef struct hipExternalMemoryHandleDesc {
@@ -1418,10 +1427,10 @@ typedef struct hipExternalMemoryHandleDesc {
   union {
     int fd;
     struct {
-      void *handle;
-      const void *name;
+      void* handle;
+      const void* name;
     } win32;
-    const void *nvSciBufObject;
+    const void* nvSciBufObject;
   } handle;
   unsigned long long size;
   unsigned flags;
@@ -1448,10 +1457,10 @@ typedef struct hipExternalSemaphoreHandleDesc {
   union {
     int fd;
     struct {
-      void *handle;
-      const void *name;
+      void* handle;
+      const void* name;
     } win32;
-    const void *NvSciSyncObj;
+    const void* NvSciSyncObj;
   } handle;
   unsigned flags;
   unsigned reserved[16];
@@ -1463,7 +1472,7 @@ typedef struct hipExternalSemaphoreSignalParams {
       unsigned long long value;
     } fence;
     union {
-      void *fence;
+      void* fence;
       unsigned long long reserved;
     } nvSciSync;
     struct {
@@ -1481,7 +1490,7 @@ typedef struct hipExternalSemaphoreWaitParams {
       unsigned long long value;
     } fence;
     union {
-      void *fence;
+      void* fence;
       unsigned long long reserved;
     } nvSciSync;
     struct {
@@ -1496,20 +1505,20 @@ typedef struct hipExternalSemaphoreWaitParams {
 
 typedef struct hipHostNodeParams {
   hipHostFn_t fn;
-  void *userData;
+  void* userData;
 } hipHostNodeParams;
 
 typedef struct hipKernelNodeParams {
   dim3 blockDim;
-  void **extra;
-  void *func;
+  void** extra;
+  void* func;
   dim3 gridDim;
-  void **kernelParams;
+  void** kernelParams;
   unsigned sharedMemBytes;
 } hipKernelNodeParams;
 
 typedef struct hipMemsetParams {
-  void *dst;
+  void* dst;
   unsigned elementSize;
   size_t height;
   size_t pitch;
@@ -1519,14 +1528,14 @@ typedef struct hipMemsetParams {
 
 typedef struct hipMemAllocNodeParams {
   hipMemPoolProps poolProps;
-  const hipMemAccessDesc *accessDescs;
+  const hipMemAccessDesc* accessDescs;
   size_t accessDescCount;
   size_t bytesize;
-  void *dptr;
+  void* dptr;
 } hipMemAllocNodeParams;
 
 typedef struct hipAccessPolicyWindow {
-  void *base_ptr;
+  void* base_ptr;
   hipAccessProperty hitProp;
   float hitRatio;
   hipAccessProperty missProp;
@@ -1554,7 +1563,7 @@ typedef struct hipMemAllocationProp {
     hipMemAllocationHandleType requestedHandleTypes;
   };
   hipMemLocation location;
-  void *win32HandleMetaData;
+  void* win32HandleMetaData;
   struct {
     unsigned char compressionType;
     unsigned char gpuDirectRDMACapable;
@@ -1563,14 +1572,14 @@ typedef struct hipMemAllocationProp {
 } hipMemAllocationProp;
 
 typedef struct hipExternalSemaphoreSignalNodeParams {
-  hipExternalSemaphore_t *extSemArray;
-  const hipExternalSemaphoreSignalParams *paramsArray;
+  hipExternalSemaphore_t* extSemArray;
+  const hipExternalSemaphoreSignalParams* paramsArray;
   unsigned numExtSems;
 } hipExternalSemaphoreSignalNodeParams;
 
 typedef struct hipExternalSemaphoreWaitNodeParams {
-  hipExternalSemaphore_t *extSemArray;
-  const hipExternalSemaphoreWaitParams *paramsArray;
+  hipExternalSemaphore_t* extSemArray;
+  const hipExternalSemaphoreWaitParams* paramsArray;
   unsigned numExtSems;
 } hipExternalSemaphoreWaitNodeParams;
 
@@ -1628,7 +1637,7 @@ typedef struct hipEventRecordNodeParams {
 } hipEventRecordNodeParams;
 
 typedef struct hipMemFreeNodeParams {
-  void *dptr;
+  void* dptr;
 } hipMemFreeNodeParams;
 
 typedef struct hipGraphNodeParams {
@@ -1672,7 +1681,7 @@ typedef struct hipLaunchConfig_t {
   dim3 blockDim;
   size_t dynamicSmemBytes;
   hipStream_t stream;
-  hipLaunchAttribute *attrs;
+  hipLaunchAttribute* attrs;
   unsigned numAttrs;
 } hipLaunchConfig_t;
 
@@ -1685,7 +1694,7 @@ typedef struct HIP_LAUNCH_CONFIG {
   unsigned blockDimZ;
   unsigned sharedMemBytes;
   hipStream_t hStream;
-  hipLaunchAttribute *attrs;
+  hipLaunchAttribute* attrs;
   unsigned numAttrs;
 } HIP_LAUNCH_CONFIG;
 typedef hipUUID hipUUID_t;
