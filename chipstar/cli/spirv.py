@@ -85,7 +85,9 @@ def _find_kernel(file: Path, wanted: str | None) -> tuple[bytes, str]:
 @spirv.command()
 @_input
 @click.option("-k", "--kernel", help="Its name or symbol; not needed if there is only one.")
-@click.option("--pass", "pass_name", metavar="NAME", help="Run only this pass.")
+@click.option(
+    "--pass", "pass_name", metavar="NAME", help="Stop after this pass, which needs those before it."
+)
 @click.option("--block", default="256", callback=_parse_block, help="The block shape, X[,Y[,Z]].")
 @click.option("--format", "form", type=click.Choice(["spirv", "source"]), default="spirv")
 @click.option("--threads", type=click.Choice(["loops", "native"]), default="loops")
@@ -99,7 +101,7 @@ def process(
     threads: Literal["loops", "native"],
     output: Path | None,
 ) -> None:
-    """Run the pipeline, or one pass, on a kernel. CPUs use thread loops, GPUs native threads."""
+    """Run the pipeline on a kernel. CPUs use thread loops, GPUs native threads."""
     from chipstar.spirv import pipeline
     from chipstar.spirv.text import disassemble
 

@@ -28,8 +28,6 @@ _SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 _SEARCH_OPTION = re.compile(r"(?:-I|-isystem|-iquote|-idirafter)(.*)")
 _TIME_MACROS = re.compile(rb"__(?:DATE|TIME|TIMESTAMP)__")
 _PROBED_HEADER = re.compile(rb'__has_include(?:_next)?\s*\(\s*[<"]([^>"\n]+)')
-# File times come from a coarser clock than ours.
-_CLOCK_SLACK_NS = 20_000_000
 
 
 def _digest(data: bytes) -> str:
@@ -109,9 +107,7 @@ class CacheEntry:
         """Returns where the output now is. `texts` are the sources that were not in files."""
         try:
             contents = {file: Path(file).read_bytes() for file in files}
-            if any(
-                os.stat(file).st_ctime_ns > self._started + _CLOCK_SLACK_NS for file in contents
-            ):
+            if any(os.stat(file).st_ctime_ns > self._started for file in contents):
                 return None  # edited while it was compiled
             system = ("/usr/", str(toolchain.prefix()), str(paths.include_dir()))
             own = {file: text for file, text in contents.items() if not file.startswith(system)}

@@ -11,7 +11,7 @@ import numpy.typing as npt
 
 from chipstar.abi.constants import hipMemAttachGlobal
 from chipstar.abi.enums import hipMemcpyKind
-from chipstar.hip import copies, memory
+from chipstar.hip import copies
 from chipstar.python.lifetimes import hip_errors, release_unused, release_with
 from chipstar.python.pointers import Subscript, contiguous_part
 from chipstar.python.scopes import Device, current
@@ -154,11 +154,12 @@ def empty(shape: Shape, dtype: npt.DTypeLike = float, *, managed: bool = False) 
     visible = managed or (shares_memory and device.memory.unified)
     size = max(math.prod(extents) * item.itemsize, 1)
     if visible:
-        address = allocations.allocate_managed(device, size, hipMemAttachGlobal).address
+        allocation = allocations.allocate_managed(device, size, hipMemAttachGlobal)
     else:
-        address = memory.hipMalloc(size)
-    array = Array(address, extents, item, Device(), host_visible=visible)
-    release_with(array, memory.hipFree, address)
+        allocation = allocations.allocate_device(device, size)
+    array = Array(allocation.address, extents, item, Device(), host_visible=visible)
+    # After hipDeviceReset the address may belong to another allocation.
+    release_with(array, lambda: None if allocation.freed else allocations.free(allocation))
     return array
 
 

@@ -6,7 +6,7 @@ import struct
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -114,7 +114,7 @@ class Module:
     def _loaded(self) -> runtime.Module:
         release_unused()
         loaded = modules.load_module(self._compiled.code)
-        release_with(self, modules.hipModuleUnload, runtime.modules.add(loaded))
+        release_with(self, partial(modules.hipModuleUnload, runtime.modules.add(loaded)))
         return loaded
 
     def _find(self, name: str, symbols: Iterable[str]) -> str | None:

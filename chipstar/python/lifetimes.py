@@ -6,10 +6,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from chipstar.abi.enums import hipError_t
-from chipstar.runtime.errors import as_hip_error
+from chipstar.runtime.errors import HipError, as_hip_error
 
 # Releasing may wait for the device and report a kernel's fault, which a finaliser cannot do.
-_unused: deque[tuple[Callable[[int], None], int]] = deque()
+_unused: deque[Callable[[], object]] = deque()
+# What a handle gets that hipDeviceReset, or the user through `chipstar.hip`, has destroyed.
+_ALREADY_RELEASED = (
+    hipError_t.hipErrorContextIsDestroyed,
+    hipError_t.hipErrorInvalidHandle,
+    hipError_t.hipErrorNotFound,
+)
 
 
 @contextmanager
@@ -24,19 +30,22 @@ def hip_errors() -> Iterator[None]:
         raise converted from error
 
 
-def release_with(owner: object, release: Callable[[int], None], handle: int) -> None:
-    """Once `owner` is gone, the next release_unused calls `release(handle)`."""
-    weakref.finalize(owner, _unused.append, (release, handle)).atexit = False
+def release_with(owner: object, release: Callable[[], object]) -> None:
+    """Once `owner` is gone, the next release_unused calls `release`."""
+    weakref.finalize(owner, _unused.append, release).atexit = False
 
 
 def release_unused() -> None:
     while _unused:
         try:
-            release, handle = _unused.popleft()
+            release = _unused.popleft()
         except IndexError:  # another thread took the last one
             return
         try:
-            release(handle)
+            release()
         except KeyboardInterrupt:  # during the wait, so nothing was released
-            _unused.appendleft((release, handle))
+            _unused.appendleft(release)
             raise
+        except HipError as error:
+            if error.code not in _ALREADY_RELEASED:
+                raise

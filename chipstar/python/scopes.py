@@ -1,6 +1,7 @@
 """Devices, streams and events, as context managers."""
 
 import threading
+from functools import partial
 from typing import Self
 
 from chipstar.abi.structs import hipDeviceProp_t
@@ -86,7 +87,7 @@ class Stream(_Scope):
         self.device = Device()
         self._device_index = self.device.index
         self._stream_handle = streams.hipStreamCreateWithFlags(int(non_blocking))
-        release_with(self, streams.hipStreamDestroy, self._stream_handle)
+        release_with(self, partial(streams.hipStreamDestroy, self.handle))
 
     @property
     def handle(self) -> int:
@@ -115,7 +116,7 @@ class Event:
     def __init__(self) -> None:
         self.handle = events.hipEventCreate()
         self._start: Event | None = None
-        release_with(self, events.hipEventDestroy, self.handle)
+        release_with(self, partial(events.hipEventDestroy, self.handle))
 
     @hip_errors()
     def record(self, stream: Stream | None = None) -> Self:

@@ -15,6 +15,7 @@ WITH_PACKAGE = """
 project(demo CXX)
 find_package(hip REQUIRED)
 add_executable(demo main.cpp)
+target_compile_definitions(demo PRIVATE VALUE=9)
 target_link_libraries(demo hip::device)
 """
 # The host program is built by the system's compiler.
@@ -23,10 +24,17 @@ project(demo CXX)
 enable_language(HIP)
 find_package(hip REQUIRED)
 add_executable(demo main.cpp)
-set_source_files_properties(main.cpp PROPERTIES LANGUAGE HIP)
+set_source_files_properties(main.cpp PROPERTIES LANGUAGE HIP COMPILE_DEFINITIONS VALUE=9)
 add_executable(host host.cpp)
 target_link_libraries(host hip::host)
 add_custom_command(TARGET host POST_BUILD COMMAND host)
+"""
+WITH_MODULE = """
+project(demo NONE)
+list(APPEND CMAKE_MODULE_PATH "${CMAKE_PREFIX_PATH}/lib/cmake/hip")
+find_package(HIP MODULE REQUIRED)
+set_source_files_properties(main.cpp PROPERTIES HIP_SOURCE_PROPERTY_FORMAT 1)
+hip_add_executable(demo main.cpp HIPCC_OPTIONS "-O1 -DVALUE=9" NVCC_OPTIONS --unknown)
 """
 CUDA_PROGRAM = r"""
 #include <cooperative_groups.h>
@@ -56,11 +64,11 @@ int main() {
 
 @pytest.mark.parametrize(
     ("project", "options"),
-    [(WITH_PACKAGE, "-DCMAKE_CXX_COMPILER=hipcc"), (WITH_LANGUAGE, "")],
-    ids=["hipcc", "language"],
+    [(WITH_PACKAGE, "-DCMAKE_CXX_COMPILER=hipcc"), (WITH_LANGUAGE, ""), (WITH_MODULE, "")],
+    ids=["hipcc", "language", "module"],
 )
 def test_cmake(shell, tmp_path, project, options):
-    lists = f"cmake_minimum_required(VERSION 3.21)\n{project}add_compile_definitions(VALUE=9)"
+    lists = f"cmake_minimum_required(VERSION 3.21)\n{project}"
     files = {"CMakeLists.txt": lists, "main.cpp": PRINTS_VALUE, "host.cpp": COUNTS_DEVICES}
     write_files(tmp_path, files)
     output_of(shell(f"cmake -B build {options} -DCMAKE_PREFIX_PATH=$(hipconfig --path)"))

@@ -46,7 +46,9 @@ def test_installed_copy_runs_a_program(route, repository, shell, tmp_path):
     borrowed = [path for path in sys.path if path.endswith("-packages")] or site.getsitepackages()
     (packages / "dependencies.pth").write_text("\n".join(borrowed))
     source = wheel_from_sdist(repository, shell) if route == "wheel" else f"git+file://{repository}"
-    install = f"-m pip install --no-deps --no-build-isolation --ignore-installed {source}"
+    install = (
+        f"-m pip install --no-deps --no-build-isolation --no-compile --ignore-installed {source}"
+    )
     output_of(shell(f"'{prefix}/bin/python' {install}"))
     shutil.copy(repository / "examples" / "vector_add.hip", tmp_path)
     shutil.rmtree(repository)

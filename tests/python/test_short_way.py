@@ -169,6 +169,18 @@ print(numpy.from_dlpack(x, device="cpu"))"""
     assert output_of(run_python(code, env=configuration)) == "[1 2]\n"
 
 
+def test_objects_that_a_reset_has_destroyed(run_python):
+    code = """import chipstar
+from chipstar import hip
+old = chipstar.zeros(4), chipstar.Stream(), chipstar.Event()
+hip.hipDeviceReset()
+new = chipstar.asarray([1.0, 2, 3, 4])
+del old
+chipstar.synchronize()
+print(hip.hipMemPtrGetInfo(new.address)[1], new.get().sum())"""
+    assert output_of(run_python(code)) == "32 10.0\n"
+
+
 def test_importing_and_compiling_open_no_driver(run_python):
     code = """import chipstar, sys
 from chipstar import hip, hiprtc, asarray
