@@ -31,7 +31,7 @@ _TAKES_VALUE = re.compile(
     r"-[oxIDULlTuze]|-M[FTQJ]|-i(nclude|macros|system|quote|dirafter|sysroot)|-X\w+|-mllvm"
     r"|-target|--(sysroot|param|include|offload-arch|rocm-path|hip-path|gcc-toolchain)|-rpath"
 )
-# Flags for AMD's back end and driver, and for link-time optimisation, that cannot change a result here.
+# Flags for AMD's tools, and for link-time optimisation, that cannot change a result here.
 _IGNORED = re.compile(
     r"--(no-)?(offload-arch|amdgpu-target|cuda-gpu-arch|offload-compress|offload-new-driver)\b.*"
     r"|--(rocm-path|hip-path|rocm-device-lib-path|hip-device-lib(-path)?|hip-version)\b.*"
@@ -39,7 +39,8 @@ _IGNORED = re.compile(
     r"|-m(no-)?(unsafe-fp-atomics|cumode|xnack|sram-ecc|amdgpu-ieee)|-mno-wavefrontsize64"
     r"|-mcode-object-version=.*|-mllvm -?-amdgpu.*|-Xoffload-linker .*|--?save-temps(=.*)?"
     r"|-Rpass-analysis=kernel-resource-usage|-nogpu(lib|inc)|--driver-mode=g\+\+|-no-hip-rt"
-    r"|-f(no-)?(lto(=.*)?|fat-lto-objects)|--rtlib=compiler-rt|--?unwindlib=libgcc|-l ?(amdhip64|hiprtc|hip_hcc)"
+    r"|-f(no-)?(lto(=.*)?|fat-lto-objects)|--rtlib=compiler-rt|--?unwindlib=libgcc"
+    r"|-l ?(amdhip64|hiprtc|hip_hcc)"
 )
 _REFUSED = {
     "-mwavefrontsize64": "a warp has 32 lanes",

@@ -109,9 +109,8 @@ def test_libraries_with_kernels_and_a_c_program(shell, tmp_path):
 
 def test_openmp_and_platform_macros(shell, tmp_path):
     write_files(tmp_path, {"main.cpp": THREADS_AND_MACROS})
-    result = shell(
-        "hipcc -O2 -fopenmp -pthread -flto=auto -ffat-lto-objects -mavx2 -mtune=generic main.cpp; ./a.out"
-    )
+    flags = "-O2 -fopenmp -pthread -flto=auto -ffat-lto-objects -mavx2 -mtune=generic"
+    result = shell(f"hipcc {flags} main.cpp; ./a.out")
     assert output_of(result) == "3 threads, host 1, device 2\n"
 
 
