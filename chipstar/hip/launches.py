@@ -4,9 +4,19 @@ import ctypes
 import math
 import threading
 
-from chipstar.abi.constants import hipExtAnyOrderLaunch
+from chipstar.abi.constants import (
+    hipCooperativeLaunchMultiDeviceNoPostSync,
+    hipCooperativeLaunchMultiDeviceNoPreSync,
+    hipExtAnyOrderLaunch,
+)
 from chipstar.abi.enums import hipError_t, hipLaunchAttributeID
-from chipstar.abi.structs import HIP_LAUNCH_CONFIG, dim3, hipLaunchAttribute, hipLaunchConfig_t
+from chipstar.abi.structs import (
+    HIP_LAUNCH_CONFIG,
+    dim3,
+    hipLaunchAttribute,
+    hipLaunchConfig_t,
+    hipLaunchParams,
+)
 from chipstar.runtime import registry, state
 from chipstar.runtime.errors import HipError, check_flags, invalid_value, not_supported, require
 from chipstar.runtime.events import Record, events
@@ -15,6 +25,8 @@ from chipstar.runtime.modules import Function, functions
 from chipstar.runtime.stream import Stream
 from chipstar.spirv.target import Dim3
 
+_NO_WAIT_BEFORE = hipCooperativeLaunchMultiDeviceNoPreSync
+_NO_WAIT_AFTER = hipCooperativeLaunchMultiDeviceNoPostSync
 _MAX_PARAMETER_BYTES = 1 << 20
 
 
@@ -75,6 +87,28 @@ def hipExtLaunchKernel(
     check_flags(flags, hipExtAnyOrderLaunch)
     on = state.stream(stream)
     _submit_timed(_prepare(kernel, grid, block, args, shared, on, False), on, start, stop)
+
+
+def hipExtLaunchMultiKernelMultiDevice(
+    first: hipLaunchParams | None, count: int, flags: int
+) -> None:
+    """One launch on each device. Unless flags say not to, waits for all streams before and after."""
+    check_flags(flags, _NO_WAIT_BEFORE | _NO_WAIT_AFTER)
+    if first is None or not 0 < count <= len(state.devices()):
+        raise invalid_value("the list is null, empty, or longer than that of the devices")
+    listed = (hipLaunchParams * count).from_address(ctypes.addressof(first))
+    streams = [state.stream(given.stream) for given in listed]
+    require(len({on.device for on in streams}) == count, "two launches are on one device")
+    launches = [
+        _prepare(given.func, given.gridDim, given.blockDim, given.args, given.sharedMem, on, False)
+        for given, on in zip(listed, streams, strict=True)
+    ]
+    for on in () if flags & _NO_WAIT_BEFORE else streams:
+        on.synchronize()
+    for launch, on in zip(launches, streams, strict=True):
+        launch.submit(on)
+    for on in () if flags & _NO_WAIT_AFTER else streams:
+        on.synchronize()
 
 
 def _is_cooperative(attributes: int, count: int) -> bool:

@@ -214,6 +214,15 @@ CASE(devices_exchange_data_in_order) {
   EQUAL(here.at(1), 16);
   FAILS(hipEventRecord(done, second), hipErrorInvalidHandle);
 
+  int add = 2, delay = slow;
+  void *on_first[] = {&here.data, &here.data, &add, &delay};
+  void *on_second[] = {&there.data, &there.data, &add, &delay};
+  hipLaunchParams both[] = {{(void*)step, 1, 1, on_first, 0, first},
+                            {(void*)step, 1, 1, on_second, 0, second}};
+  OK(hipExtLaunchMultiKernelMultiDevice(both, 2, 0));
+  OK(hipStreamQuery(first));
+  CHECK(here.at() == 17 && there.at() == 17);
+
   int reachable = -1, supported = -1;
   hipCtx_t peer;
   OK(hipDeviceCanAccessPeer(&reachable, 1, 0));
