@@ -92,7 +92,7 @@ def hipExtLaunchKernel(
 def hipExtLaunchMultiKernelMultiDevice(
     first: hipLaunchParams | None, count: int, flags: int
 ) -> None:
-    """One launch on each device. Unless flags say not to, waits for all streams before and after."""
+    """One launch on each device. Flags turn off the waits for all streams before and after."""
     check_flags(flags, _NO_WAIT_BEFORE | _NO_WAIT_AFTER)
     if first is None or not 0 < count <= len(state.devices()):
         raise invalid_value("the list is null, empty, or longer than that of the devices")
