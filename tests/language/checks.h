@@ -43,17 +43,21 @@ template <class T> struct Buffer {
 template <class Result, class Input, class Function>
 __global__ void apply_to_each(Result *results, const Input *inputs, unsigned count,
                               Function function) {
-  unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  unsigned i = blockIdx.x * 64 + threadIdx.x + threadIdx.y;
   if (i < count)
     function(inputs[i], results[i]);
 }
 
+// CPU devices vectorise along x. Blocks that are one thread wide build several times faster.
+constexpr dim3 in_rows(64, 1), in_columns(1, 64);
+
 // Calls function(input, result) on the device for each input.
 template <class Result, class Input, class Function>
-std::vector<Result> on_device(const std::vector<Input> &inputs, Function function) {
+std::vector<Result> on_device(const std::vector<Input> &inputs, Function function,
+                              dim3 block = in_columns) {
   Buffer<Input> in(inputs);
   Buffer<Result> out(inputs.size());
-  apply_to_each<<<(inputs.size() + 63) / 64, 64>>>(out.data, in.data, inputs.size(), function);
+  apply_to_each<<<(inputs.size() + 63) / 64, block>>>(out.data, in.data, inputs.size(), function);
   return out.read();
 }
 

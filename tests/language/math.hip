@@ -204,7 +204,8 @@ template <class Real> static void compare_all() {
   const auto inputs = samples<Real>(wanted ? atoi(wanted) : 9000);
   const auto results = on_device<Results<Real>>(
       inputs,
-      [] __device__(const Arguments<Real> &in, Results<Real> &out) { evaluate(in, out.values); });
+      [] __device__(const Arguments<Real> &in, Results<Real> &out) { evaluate(in, out.values); },
+      in_rows);
   int index = 0, beyond_bounds = 0;
 #define COMPARE(name, single, wide, on_device, reference, least)                                   \
   {                                                                                                \

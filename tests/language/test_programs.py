@@ -1,10 +1,10 @@
 """Runs the self-checking programs of this folder."""
 
-import re
 from pathlib import Path
 
 import configurations
 import pytest
+from self_checking import assert_every_case_passed
 
 HERE = Path(__file__).parent
 # How kernels are built matters to all programs; how memory is allocated only to these.
@@ -20,11 +20,7 @@ RUNS = [
 @pytest.mark.parametrize(("name", "configuration"), RUNS)
 def test_every_case_passes(build, run, name, configuration):
     source = HERE / f"{name}.hip"
-    result = run(build(source), env=configuration)
-    cases = re.findall(r"^(?:HOST|DEVICE)_CASE\((\w+)", source.read_text(), re.MULTILINE)
-    assert cases
-    assert result.stdout.splitlines() == [f"ok {case}" for case in cases], result.stderr
-    assert result.returncode == 0
+    assert_every_case_passed(source, run(build(source), env=configuration))
 
 
 def test_fast_math_leaves_directed_rounding_exact(build, run):

@@ -58,7 +58,7 @@ __CHIP_DEVICE unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned sh
 
 #define __CHIP_BIT_FIELDS(T, bits)                                                                 \
   __CHIP_DEVICE T __bitextract_u##bits(T x, unsigned offset, unsigned width) {                     \
-    return x >> offset % bits & ((static_cast<T>(1) << width % bits) - 1);                         \
+    return width % bits ? x << (bits - offset - width) % bits >> (bits - width % bits) : 0;        \
   }                                                                                                \
   __CHIP_DEVICE T __bitinsert_u##bits(T x, T field, unsigned offset, unsigned width) {             \
     T mask = ((static_cast<T>(1) << width % bits) - 1) << offset % bits;                           \
