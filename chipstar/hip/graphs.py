@@ -7,7 +7,7 @@ from chipstar.abi.enums import hipError_t, hipUserObjectFlags, hipUserObjectReta
 from chipstar.hip.graph_lists import read_nodes, write_nodes
 from chipstar.hip.stream_work import ProgramFunction
 from chipstar.runtime.errors import HipError, check_flags, invalid_value, require
-from chipstar.runtime.graphs.graph import Graph, Node, Owner, graphs, nodes
+from chipstar.runtime.graphs.graph import Graph, Node, graphs, nodes
 from chipstar.runtime.graphs.user_objects import UserObject, user_objects
 
 _MAX_REFERENCES = 2**31 - 1
@@ -22,8 +22,9 @@ def hipGraphCreate(flags: int) -> int:
 def hipGraphDestroy(graph: int) -> None:
     """Destroys the graph and its nodes. Its instantiations stay usable."""
     found = graphs.get(graph)
-    if found.owner != Owner.PROGRAM:
-        raise HipError(hipError_t.hipErrorIllegalState, f"the graph belongs to {found.owner}")
+    if found.is_child or found.in_capture:
+        owner = "a child graph node" if found.is_child else "a capture in progress"
+        raise HipError(hipError_t.hipErrorIllegalState, f"the graph belongs to {owner}")
     found.release()
 
 

@@ -97,6 +97,20 @@ CASE(explicit_nodes_mix_with_captured_ones) {
   EQUAL(x.at(), 58);
 }
 
+CASE(a_capture_can_extend_a_child_graph) {
+  Buffer<> x;
+  Stream stream;
+  Graph graph;
+  hipGraph_t child;
+  Node node = graph.add(hipGraphAddChildGraphNode, {}, Graph().handle);
+  OK(hipGraphChildGraphNodeGetGraph(node, &child));
+  OK(hipStreamBeginCaptureToGraph(stream, child, nullptr, nullptr, 0, global_mode));
+  step<<<1, 1, 0, stream>>>(x, x, 2, 0);
+  OK(hipStreamEndCapture(stream, &child));
+  Exec(graph).run();
+  EQUAL(x.at(), 2);
+}
+
 CASE(stream_ordered_memory_becomes_nodes) {
   Buffer<> x;
   Stream stream;

@@ -21,7 +21,6 @@ from chipstar.runtime.graphs.graph import (
     WAIT,
     Graph,
     Node,
-    Owner,
     Work,
 )
 from chipstar.runtime.handles import new_handle
@@ -63,11 +62,11 @@ class Capture:
             raise HipError(
                 hipError_t.hipErrorStreamCaptureUnsupported, "the null stream cannot be captured"
             )
-        if origin.capture or (graph and graph.owner != Owner.PROGRAM):
+        if origin.capture or (graph and graph.in_capture):
             raise HipError(hipError_t.hipErrorIllegalState, "the stream or graph is in a capture")
         self.identity = new_handle()
         self.graph = graph or Graph()
-        self.graph.owner = Owner.CAPTURE
+        self.graph.in_capture = True
         self.failure = ""
         # What the next node of each stream will depend on.
         self.frontiers: dict[Stream, list[Node]] = {origin: after}
@@ -188,6 +187,6 @@ class Capture:
             for event in self._recorded:
                 if event.capture is self:
                     event.capture = event.marker = None
-        self.graph.owner = Owner.PROGRAM
+        self.graph.in_capture = False
         if self._made_graph and not keep_graph:
             self.graph.release()

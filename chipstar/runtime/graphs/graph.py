@@ -3,7 +3,6 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from enum import StrEnum
 from typing import Any, NamedTuple
 
 from chipstar.abi.enums import hipError_t, hipGraphNodeType
@@ -26,12 +25,6 @@ BATCH = hipGraphNodeType.hipGraphNodeTypeBatchMemOp
 
 graphs: Handles["Graph"] = Handles("graph", hipError_t.hipErrorInvalidValue)
 nodes: Handles["Node"] = Handles("graph node", hipError_t.hipErrorInvalidValue)
-
-
-class Owner(StrEnum):
-    PROGRAM = "the program"
-    CAPTURE = "a capture in progress"
-    NODE = "a child graph node"
 
 
 class Work(NamedTuple):
@@ -65,7 +58,7 @@ class Node:
         """A child graph is copied."""
         if work.type == CHILD:
             work = Work(CHILD, work.command.clone(public=bool(self.graph.handle)))
-            work.command.owner = Owner.NODE
+            work.command.is_child = True
         elif isinstance(work.command, MemoryCommand):
             work.command.reservation.hold()
         old, self.work = self.work, work
@@ -93,7 +86,8 @@ class Graph:
     def __init__(self, public: bool = True) -> None:
         self.handle = graphs.add(self) if public else 0
         self.nodes: dict[Node, None] = {}  # in order of creation
-        self.owner = Owner.PROGRAM
+        self.is_child = False
+        self.in_capture = False
         self.user_objects: Counter[UserObject] = Counter()
         self.has_memory_nodes = False
         self.instances = 0
@@ -117,7 +111,7 @@ class Graph:
 
     def remove(self, node: Node) -> None:
         self.check_no_memory_nodes("removing a node")
-        require(self.owner != Owner.CAPTURE, "a capture is still adding to the graph")
+        require(not self.in_capture, "a capture is still adding to the graph")
         before = [(other, node) for other in node.dependencies]
         self.disconnect(before + [(node, other) for other in node.dependents])
         del self.nodes[node]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from chipstar.runtime import allocations, memory
 from chipstar.runtime.device import Device
 from chipstar.runtime.errors import require
-from chipstar.runtime.graphs.graph import ALLOCATE, FREE, Graph, Node, Owner, Work
+from chipstar.runtime.graphs.graph import ALLOCATE, FREE, Graph, Node, Work
 from chipstar.runtime.graphs.memory import MemoryCommand, Reservation
 
 
@@ -27,7 +27,7 @@ def _reusable(graph: Graph, after: Sequence[Node], device: Device, size: int) ->
 
 
 def _check_top_level(graph: Graph) -> None:
-    require(graph.owner != Owner.NODE, "a child graph cannot have memory nodes")
+    require(not graph.is_child, "a child graph cannot have memory nodes")
 
 
 def add_allocation(

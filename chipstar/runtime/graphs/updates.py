@@ -18,11 +18,12 @@ def _owner(allocation: Allocation | None) -> int | None:
     return allocation.device.index if allocation and allocation.kind == "device" else None
 
 
-def _sides(work: Work) -> list[int | None]:
-    """The device of each memory operand; None for the host."""
+def _fixed(work: Work) -> tuple[object, ...]:
+    """What HIP does not let change in a copy or a fill."""
+    command = work.command
     if work.type == FILL:
-        return [_owner(work.command.allocation)]
-    return [_owner(work.command.target_allocation), _owner(work.command.source_allocation)]
+        return _owner(command.allocation), command.extent[1:] != (1, 1) and command.extent
+    return _owner(command.target_allocation), _owner(command.source_allocation), command.kind
 
 
 def for_work(node: Node, new: Work) -> Iterator[tuple[Node, Work]]:
@@ -37,10 +38,10 @@ def for_work(node: Node, new: Work) -> Iterator[tuple[Node, Work]]:
             Result.hipGraphExecUpdateErrorUnsupportedFunctionChange,
             "a kernel node cannot move to another device",
         )
-    if new.type in (COPY, FILL) and (0 in new.command.extent or _sides(old) != _sides(new)):
+    if new.type in (COPY, FILL) and (0 in new.command.extent or _fixed(old) != _fixed(new)):
         raise Refusal(
             Result.hipGraphExecUpdateErrorParametersChanged,
-            "a copy or fill cannot become empty, or move between host and devices",
+            "a copy or fill cannot become empty, or change its devices, its kind or its rows",
         )
     if new.type == CHILD:
         yield from for_graph(old.command, new.command)
