@@ -12,7 +12,7 @@ SLOT_VALUE, SLOT_POINTER, SLOT_SHARED = range(3)
 UNDECLARED, POINTER_REFUSED = 1, 2
 WAIT_STREAM, WAIT_DEVICE = 1, 3  # the wider includes the bit of the narrower
 HANDLE_STEP = 16
-COPIES = 8
+ROUTES = 8
 _LAUNCHES = 1024
 
 
@@ -75,8 +75,12 @@ class BoundKernel(ctypes.Structure):
     _fields_ = (("kernel", ctypes.POINTER(KernelRecord)), ("global_size", c_uint64 * 3))
 
 
-class CopyRecord(ctypes.Structure):
-    _fields_ = (("target", c_uint64), ("source", c_uint64), ("size", c_uint64), ("kind", c_uint64))
+class Span(ctypes.Structure):
+    _fields_ = (("start", c_uint64), ("end", c_uint64), ("unchecked", c_uint64))
+
+
+class Route(ctypes.Structure):
+    _fields_ = (("target", Span), ("source", Span), ("kind", c_uint64))
 
 
 class GateRecord(ctypes.Structure):
@@ -89,7 +93,7 @@ class GateRecord(ctypes.Structure):
         ("completed", c_uint64),
         ("finish", c_uint64),
         ("copy", c_uint64),
-        ("copies", CopyRecord * COPIES),
+        ("routes", Route * ROUTES),
         ("launches", c_uint64 * _LAUNCHES),
     )
 
@@ -113,6 +117,7 @@ def _declare(library: ctypes.CDLL) -> None:
         ("chipstar_next_code", c_uint64, c_uint64),
         ("chipstar_enqueue", c_int, ctypes.POINTER(KernelRecord), c_uint64, c_char_p),
         ("chipstar_enqueue_bound", c_uint64, pointer, c_uint64, c_uint64, c_uint64),
+        ("chipstar_is_mapped", c_int, c_uint64, c_uint64),
         ("chipstar_repeat", c_int, c_char_p),
         ("chipstar_lock_kernel", None, ctypes.POINTER(KernelRecord)),
         ("chipstar_unlock_kernel", None, ctypes.POINTER(KernelRecord)),

@@ -222,12 +222,12 @@ class Device:
         if self._null_stream:
             self._null_stream.gate.record.plain_wait &= WAIT_STREAM
 
-    def forget_copies(self) -> None:
-        """An allocation is going away, and any device may have planned a copy of it."""
+    def forget_routes(self) -> None:
+        """An allocation comes or goes, where any device may have planned copies."""
         with ordering:
             for device in self._everyone:
                 if device._null_stream:
-                    device._null_stream.gate.forget_copies()
+                    device._null_stream.gate.forget_routes()
 
     def after_wait(self) -> None:
         """A synchronisation point: the host gets its memory back, and hears from the kernels."""

@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from chipstar.abi.library import COPIES, CopyRecord, GateRecord, LaunchRecord, native
+from chipstar.abi.library import ROUTES, GateRecord, LaunchRecord, Route, native
 from chipstar.backends.interface import Memory
 
 
@@ -15,7 +15,7 @@ class Gate:
         self.record = GateRecord(
             key, queue, finish=memory.finish_function, copy=memory.copy_function
         )
-        self._copies = 0
+        self._routes = 0
         self.changes = 0  # how often the stream's planned launches have become invalid
         self.is_open = False
         self._kept: dict[int, tuple[LaunchRecord, object]] = {}
@@ -48,17 +48,17 @@ class Gate:
             self.record.submitted = submitted
             self.record.plain_wait = max(widest, self.record.plain_wait)
 
-    def remember_copy(self, copy: CopyRecord) -> None:
+    def remember_route(self, route: Route) -> None:
         if self.record.copy:
             with self.paused():
-                self.record.copies[self._copies % COPIES] = copy
-            self._copies += 1
+                self.record.routes[self._routes % ROUTES] = route
+            self._routes += 1
 
-    def forget_copies(self) -> None:
-        if self._copies:
+    def forget_routes(self) -> None:
+        if self._routes:
             with self.paused():
-                self._copies = 0
-                ctypes.memset(self.record.copies, 0, ctypes.sizeof(self.record.copies))
+                self._routes = 0
+                ctypes.memset(self.record.routes, 0, ctypes.sizeof(self.record.routes))
 
     def remember(self, launch: LaunchRecord, owner: object) -> None:
         """`owner` is kept alive for as long as the launch may be repeated."""

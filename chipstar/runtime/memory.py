@@ -8,7 +8,7 @@ import threading
 from typing import TYPE_CHECKING, Any, Literal
 
 from chipstar.abi.enums import hipError_t
-from chipstar.abi.library import libc
+from chipstar.abi.library import Span, native
 from chipstar.backends.interface import Block, MemoryKind
 from chipstar.runtime import slabs
 from chipstar.runtime.errors import HipError, invalid_value
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from chipstar.runtime.device import Device
 
 ALIGNMENT = 256
-_MS_ASYNC = 1
 _identities = itertools.count(1)
 
 # "plain" is hipHostMalloc's memory where kernels can reach none; "registered" is the program's own.
@@ -64,11 +63,12 @@ class Allocation:
     def publish(self) -> None:
         self.device.note_size(self.size)
         self._index().add(self)
+        self.device.forget_routes()
 
     def withdraw(self) -> None:
         """Makes the address unknown. Of two threads that free it, one gets an error."""
         self._index().remove(self)
-        self.device.forget_copies()
+        self.device.forget_routes()
 
     def free(self) -> None:
         """No work that uses it may be pending."""
@@ -115,6 +115,13 @@ class AddressIndex:
             found = self._allocations[place - 1] if place else None
         return found if found and address < found.end else None
 
+    def gap(self, address: int) -> tuple[int, int]:
+        """From the end of the allocation before the address to the start of the one after it."""
+        with self._lock:
+            place = bisect.bisect(self._starts, address)
+            start = self._allocations[place - 1].end if place else 1
+            return start, self._starts[place] if place < len(self._starts) else 2**63
+
     def all(self) -> list[Allocation]:
         return list(self._allocations)
 
@@ -151,9 +158,15 @@ def check_inside(allocation: Allocation, address: int, size: int) -> None:
 
 
 def is_mapped(address: int, size: int) -> bool:
-    start = address - address % mmap.PAGESIZE
-    length = ctypes.c_size_t(address + size - start)
-    return address + size < 2**63 and not libc.msync(ctypes.c_void_p(start), length, _MS_ASYNC)
+    return size < 2**63 and bool(native.chipstar_is_mapped(address, size))
+
+
+def span_around(address: int) -> Span:
+    """The allocation, or else the stretch without any, that holds the address."""
+    if allocation := find(address):
+        return Span(allocation.address, allocation.end, allocation.kind == "registered")
+    starts, ends = zip(device_addresses.gap(address), host_addresses.gap(address), strict=True)
+    return Span(max(starts), min(ends), True)
 
 
 def check_mapped(address: int, size: int) -> None:

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from chipstar.abi.enums import hipError_t, hipMemcpyKind
-from chipstar.abi.library import CopyRecord
+from chipstar.abi.library import Route
 from chipstar.backends.interface import Place, Rows
 from chipstar.runtime import memory, state, threads
 from chipstar.runtime.errors import HipError, invalid_value, require
@@ -221,14 +221,14 @@ def submit_copy(stream: Stream, command: Copy, wait: bool) -> None:
 
 
 def allow_repeats(stream: Stream, done: Copy) -> None:
-    """Lets the C library repeat a linear, synchronous copy between the host and the device."""
+    """Lets the C library make synchronous copies between the same host and device memory."""
     sides = (done.target_allocation, done.source_allocation)
     crosses = _is_device_memory(sides[0]) != _is_device_memory(sides[1])
     if stream.is_null and crosses and all(_driver_can_use(stream, side) for side in sides):
-        record = CopyRecord(done.target.address, done.source.address, done.extent[0], done.kind)
         with ordering:
+            target, source = (memory.span_around(r.address) for r in (done.target, done.source))
             if not any(side and side.freed for side in sides):
-                stream.gate.remember_copy(record)
+                stream.gate.remember_route(Route(target, source, done.kind))
 
 
 class Fill:

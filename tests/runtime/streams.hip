@@ -68,6 +68,10 @@ CASE(repeated_waits_and_copies_notice_what_changes) {
     EQUAL(seen, want = 3u * want + 1);
   }
   settle();
+  int pair[2];
+  FAILS(hipMemcpy(pair, value, 8, hipMemcpyDeviceToHost), hipErrorInvalidValue);
+  // Near the stack, as `seen` is, but not mapped.
+  FAILS(hipMemcpy((char*)&seen - (32 << 20), value, 4, hipMemcpyDeviceToHost), hipErrorInvalidValue);
   OK(hipFree(doomed));
   FAILS(hipMemcpy(doomed, &seen, 4, hipMemcpyHostToDevice), hipErrorInvalidValue);
   Stream stream;

@@ -39,6 +39,9 @@ int replay_copy(void* target, const void* source, size_t size, hipMemcpyKind kin
 int replay_launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
                   hipStream_t stream);
 
+/* Whether the process has memory at all of these addresses. */
+EXPORT int chipstar_is_mapped(uint64_t address, uint64_t size);
+
 /* Called before the runtime loads any library. */
 void note_program_libraries(void);
 

@@ -1,11 +1,23 @@
-/* Keeps Python and the drivers from changing how the program handles signals and exit. */
+/* The process around the runtime: its memory, and its handling of signals and exit, which Python
+ * and the drivers must not change. */
 #include "library.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int chipstar_is_mapped(uint64_t address, uint64_t size) {
+  uint64_t before = address % sysconf(_SC_PAGESIZE);
+  int program_errno = errno;
+  int mapped = size <= INT64_MAX && !msync((void*)(address - before), before + size, MS_ASYNC);
+  errno = program_errno;
+  return mapped;
+}
 
 struct signals {
   struct sigaction actions[NSIG];

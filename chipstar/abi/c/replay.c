@@ -10,7 +10,7 @@
 
 enum { SLOT_VALUE, SLOT_POINTER, SLOT_SHARED };
 enum { UNDECLARED = 1, POINTER_REFUSED = 2 }; /* OpenCL's own errors are negative */
-enum { GATES = 256, LAUNCHES = 1024, PROBES = 8, COPIES = 8, HANDLE_STEP = 16 };
+enum { GATES = 256, LAUNCHES = 1024, PROBES = 8, ROUTES = 8, HANDLE_STEP = 16 };
 
 struct field {
   uint32_t kind, offset, size;
@@ -57,7 +57,17 @@ struct request {
   dim3 grid, block;
 };
 
-/* A synchronous copy to repeat. */
+/* Addresses in one allocation, or between two, where the program's own memory may or may not be. */
+struct span {
+  uint64_t start, end, unchecked;
+};
+
+/* Synchronous copies of this kind between these spans need only the driver. */
+struct route {
+  struct span target, source;
+  uint64_t kind;
+};
+
 struct copy {
   const void *target, *source;
   uint64_t size, kind;
@@ -73,7 +83,7 @@ struct gate {
   int (*finish)(void* queue);
   int (*copy)(void* queue, uint32_t blocking, const void* target, const void* source, size_t size,
               uint32_t waits, void* list, void* event);
-  struct copy copies[COPIES];
+  struct route routes[ROUTES];
   struct launch* launches[LAUNCHES];
 };
 
@@ -227,9 +237,21 @@ static int through_gate(const struct request* request, void** values, const char
   return done;
 }
 
+static int holds(struct span span, const void* address, size_t size) {
+  uint64_t start = (uint64_t)address;
+  return size && start >= span.start && start < span.end && size <= span.end - start;
+}
+
+static int is_usable(struct span span, const void* address, size_t size) {
+  return !span.unchecked || chipstar_is_mapped((uint64_t)address, size);
+}
+
 static int is_planned(const struct gate* gate, const struct copy* copy) {
-  for (int i = 0; i < COPIES; ++i)
-    if (!memcmp(&gate->copies[i], copy, sizeof *copy)) return copy->size != 0;
+  for (const struct route* route = gate->routes; route < gate->routes + ROUTES; ++route)
+    if (route->kind == copy->kind && holds(route->target, copy->target, copy->size) &&
+        holds(route->source, copy->source, copy->size))
+      return is_usable(route->target, copy->target, copy->size) &&
+             is_usable(route->source, copy->source, copy->size);
   return 0;
 }
 
