@@ -50,6 +50,23 @@ DEVICE_CASE(freed_neighbours_merge_and_exhaustion_gives_null, 1) {
   free(held[0]), free(held[1]), free(nullptr);
 }
 
+__global__ void exchange_block(void **block, size_t bytes) {
+  free(*block);
+  *block = bytes ? malloc(bytes) : nullptr;
+}
+
+HOST_CASE(an_empty_heap_can_be_resized) {
+  Buffer<void *> block(1);
+  exchange_block<<<1, 1>>>(block.data, 1);
+  RETURNS(hipErrorInvalidValue, hipDeviceSetLimit(hipLimitMallocHeapSize, 3 * heap_bytes));
+  (void)hipGetLastError();
+  exchange_block<<<1, 1>>>(block.data, 2 * heap_bytes);
+  REQUIRE(block.read()[0] == nullptr);
+  OK(hipDeviceSetLimit(hipLimitMallocHeapSize, 3 * heap_bytes));
+  exchange_block<<<1, 1>>>(block.data, 2 * heap_bytes);
+  REQUIRE(block.read()[0] != nullptr);
+}
+
 struct Shape {
   int *destroyed;
   __device__ Shape(int *destroyed) : destroyed(destroyed) {}

@@ -8,7 +8,8 @@ namespace cg = cooperative_groups;
 DEVICE_CASE(warp_functions, 8, 5) {
   unsigned rank = threadIdx.y * 8 + threadIdx.x, lane = __lane_id();
   unsigned long long all = rank < 32 ? 0xffffffff : 0xff;
-  CHECK(warpSize == 32 && lane == rank % 32 && __activemask() == all);
+  CHECK(warpSize == 32 && __AMDGCN_WAVEFRONT_SIZE == 32 && lane == rank % 32 &&
+        __activemask() == all);
   CHECK(__lanemask_eq() == 1u << lane &&
         __lanemask_lt() + __lanemask_eq() + __lanemask_gt() == 0xffffffff);
   CHECK(__ballot(lane % 2) == (all & 0xaaaaaaaa) && __ballot64(lane == 3) == 8);

@@ -73,6 +73,8 @@ HOST_CASE(every_synchronization_flushes) {
   printf("copy\n");
 }
 
+HOST_CASE(never_synchronized) { count<<<1, 1>>>(1); }
+
 HOST_CASE(overflow) {
   OK(hipDeviceSetLimit(hipLimitPrintfFifoSize, 4096));
   count<<<10, 100>>>(1);

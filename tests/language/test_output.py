@@ -49,6 +49,10 @@ def test_every_synchronization_flushes(case):
     assert case("every_synchronization_flushes")[0] == "0 0\nstream\n0 0\nevent\n0 0\ncopy\n"
 
 
+def test_output_that_is_pending_at_exit_is_printed(build, run):
+    assert run(build(SOURCE), "never_synchronized").stdout == "ok never_synchronized\n0 0\n"
+
+
 def test_overflow_is_reported_and_passes(case):
     output, errors = case("overflow")
     before, after = output.split("afterwards\n")

@@ -10,6 +10,13 @@ HERE = Path(__file__).parent
 # How kernels are built matters to all programs; how memory is allocated only to these.
 FOLLOWS_POINTERS = ("calls", "textures")
 COMPUTES = ("atomics", "float16", "groups", "intrinsics", "library", "math", "rounding")
+# Intel's driver takes over a minute to build these, so it runs one case of each.
+SLOW_ON_INTEL = {
+    "atomics": "across_blocks",
+    "calls": "virtual_functions_across_kernels",
+    "float16": "half_arithmetic",
+    "groups": "grid_sync",
+}
 RUNS = [
     *[(name, place) for name in COMPUTES for place in configurations.KERNELS],
     *[(name, place) for name in FOLLOWS_POINTERS for place in configurations.ALL],
@@ -20,9 +27,39 @@ RUNS = [
 @pytest.mark.parametrize(("name", "configuration"), RUNS)
 def test_every_case_passes(build, run, name, configuration):
     source = HERE / f"{name}.hip"
-    assert_every_case_passed(source, run(build(source), env=configuration))
+    if configuration.startswith("intel") and name in SLOW_ON_INTEL:
+        case = SLOW_ON_INTEL[name]
+        assert run(build(source), case, env=configuration).stdout == f"ok {case}\n"
+    else:
+        assert_every_case_passed(source, run(build(source), env=configuration))
 
 
 def test_fast_math_leaves_directed_rounding_exact(build, run):
     program = build(HERE / "rounding.hip", "-Xarch_device", "-ffast-math")
     assert run(program, "float_arithmetic").stdout == "ok float_arithmetic\n"
+
+
+def test_a_failed_check_on_the_device_is_noticed(build, run):
+    source = '#include "language/checks.h"\nDEVICE_CASE(wrong, 3) { CHECK(threadIdx.x != 2); }'
+    result = run(build(source))
+    assert result.stdout.startswith("FAIL wrong: line 2")
+    assert result.returncode == 1
+
+
+def test_hiprtc_has_the_library_without_includes(run_python):
+    code = """if True:
+        import chipstar, numpy as np
+        module = chipstar.compile('''
+            typedef unsigned long long uint64_t;
+            extern "C" __global__ void k(float *x) {
+              float2 *pair = new float2(make_float2(x[0], 2) * 2);
+              assert(pair != NULL);
+              printf("%.1f\\\\n", erfinvf(erff(.5f)) + pair->x + __shfl(pair->y, 0));
+              delete pair;
+            }''')
+        x = chipstar.asarray(np.ones(1, "f4"))
+        module.kernel("k")(1, 1, (x,))
+        x.get()
+    """
+    result = run_python(code)
+    assert result.stdout == "6.5\n", result.stderr

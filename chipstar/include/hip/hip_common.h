@@ -3,6 +3,11 @@
 
 #include <hip/detail/qualifiers.h>
 
+#if defined(__HIP__) && !defined(__CUDACC__)
+#define __AMDGCN_WAVEFRONT_SIZE 32
+#define __AMDGCN_WAVEFRONT_SIZE__ 32
+#endif
+
 #ifdef __HIP_DEVICE_COMPILE__
 #define __CHIP_ON_DEVICE 1
 #else

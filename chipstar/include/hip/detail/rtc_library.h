@@ -5,6 +5,11 @@ typedef __SIZE_TYPE__ size_t;
 typedef __PTRDIFF_TYPE__ ptrdiff_t;
 typedef long clock_t;
 
+// For device new and delete. A machine that only runs programs may have no C++ library headers.
+#if __has_include(<bits/c++config.h>)
+#include <new>
+#endif
+
 #ifndef NULL
 #define NULL __null
 #endif
