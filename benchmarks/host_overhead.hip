@@ -27,10 +27,10 @@ static void check(long status, const char* what) {
 
 // OpenCL's functions take only integers and pointers, so no headers are needed to call them.
 static void* loader;
-#define CL(name, ...)                                                                              \
-  [&] {                                                                                            \
-    static auto function = (uintptr_t (*)(...))dlsym(loader, #name);                               \
-    return function(__VA_ARGS__);                                                                  \
+#define CL(name, ...)                                                \
+  [&] {                                                              \
+    static auto function = (uintptr_t (*)(...))dlsym(loader, #name); \
+    return function(__VA_ARGS__);                                    \
   }()
 #define CL_OK(name, ...) check((int)CL(name, __VA_ARGS__), #name)
 #define HIP_OK(call) check(call, #call)
@@ -111,8 +111,13 @@ int main(int count, char** arguments) {
     check(result[0] != n - 1, "the OpenCL launches");
   });
   compare(
-      "launch_and_wait", 300, [&](int n) { while (n--) hip_launch(n), HIP_OK(hipDeviceSynchronize()); },
-      [&](int n) { while (n--) cl_launch(n), CL_OK(clFinish, queue); });
+      "launch_and_wait", 300,
+      [&](int n) {
+        while (n--) hip_launch(n), HIP_OK(hipDeviceSynchronize());
+      },
+      [&](int n) {
+        while (n--) cl_launch(n), CL_OK(clFinish, queue);
+      });
 
   std::vector<char> host(large, 1);
   char* block;
@@ -122,16 +127,26 @@ int main(int count, char** arguments) {
     int repeats = size == large ? 2 : 300;
     compare(
         size == large ? "large_copy_in" : "small_copy_in", repeats,
-        [&](int n) { while (n--) HIP_OK(hipMemcpy(block, host.data(), size, hipMemcpyHostToDevice)); },
-        [&](int n) { while (n--) cl_copy(cl_block, host.data(), size); });
+        [&](int n) {
+          while (n--) HIP_OK(hipMemcpy(block, host.data(), size, hipMemcpyHostToDevice));
+        },
+        [&](int n) {
+          while (n--) cl_copy(cl_block, host.data(), size);
+        });
     compare(
         size == large ? "large_copy_out" : "small_copy_out", repeats,
-        [&](int n) { while (n--) HIP_OK(hipMemcpy(host.data(), block, size, hipMemcpyDeviceToHost)); },
-        [&](int n) { while (n--) cl_copy(host.data(), cl_block, size); });
+        [&](int n) {
+          while (n--) HIP_OK(hipMemcpy(host.data(), block, size, hipMemcpyDeviceToHost));
+        },
+        [&](int n) {
+          while (n--) cl_copy(host.data(), cl_block, size);
+        });
   }
   check(std::count(host.begin(), host.end(), 1) != large, "the copies");
 
-  Work last_errors = [](int n) { while (n--) HIP_OK(hipGetLastError()); };
+  Work last_errors = [](int n) {
+    while (n--) HIP_OK(hipGetLastError());
+  };
   compare("last_error", 100000, last_errors, [](int) {});
 
   for (int batch = 0; batch < 20; ++batch) hip_launches(1000);

@@ -16,9 +16,9 @@ struct Case {
 inline std::vector<Case> cases;
 inline std::atomic<int> failures;
 
-#define CASE(name)                                                                                 \
-  static void case_##name();                                                                       \
-  static int listed_##name = (cases.push_back({#name, case_##name}), 0);                           \
+#define CASE(name)                                                       \
+  static void case_##name();                                             \
+  static int listed_##name = (cases.push_back({#name, case_##name}), 0); \
   static void case_##name()
 
 inline void check_equal(long long got, long long want, const char* what, int line) {

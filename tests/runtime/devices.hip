@@ -62,7 +62,7 @@ CASE(errors_have_names_and_stay_until_read) {
   FAILS(hipDrvGetErrorName((hipError_t)-7, &text), hipErrorInvalidValue);
   void* entry;
   OK(hipGetProcAddress("hipGetDeviceCount", &entry, 700, 0, nullptr));
-  OK(((hipError_t (*)(int*))entry)(&(count = 0)));
+  OK(((hipError_t(*)(int*))entry)(&(count = 0)));
   EQUAL(count, device_count());
 }
 
@@ -170,7 +170,8 @@ CASE(native_handles_work_with_the_driver) {
   OK(hipGetBackendNativeHandles((uintptr_t)stream.handle, handles, nullptr));
   EQUAL(strcmp((const char*)handles[0], "opencl"), 0);
   uintptr_t context = handles[3];
-  void* native = driver_function<void* (*)(uintptr_t, int*)>(context, create_user_event)(context, &status);
+  void* native =
+      driver_function<void* (*)(uintptr_t, int*)>(context, create_user_event)(context, &status);
   hipEvent_t event = (hipEvent_t)hipGetHipEventFromNativeEvent(native);
   EQUAL(hipGetNativeEventFromHipEvent(event), native);
   OK(hipStreamWaitEvent(stream, event));
@@ -215,8 +216,8 @@ CASE(devices_exchange_data_in_order) {
   FAILS(hipEventRecord(done, second), hipErrorInvalidHandle);
 
   int add = 2, delay = slow;
-  void *on_first[] = {&here.data, &here.data, &add, &delay};
-  void *on_second[] = {&there.data, &there.data, &add, &delay};
+  void* on_first[] = {&here.data, &here.data, &add, &delay};
+  void* on_second[] = {&there.data, &there.data, &add, &delay};
   hipLaunchParams both[] = {{(void*)step, 1, 1, on_first, 0, first},
                             {(void*)step, 1, 1, on_second, 0, second}};
   OK(hipExtLaunchMultiKernelMultiDevice(both, 2, 0));

@@ -156,7 +156,8 @@ CASE(attributes_tell_what_a_launch_may_use) {
   OK(hipFuncSetCacheConfig(kernel, hipFuncCachePreferShared));
   OK(hipFuncSetSharedMemConfig(kernel, hipSharedMemBankSizeFourByte));
   FAILS(hipFuncSetCacheConfig(kernel, (hipFuncCache_t)9), hipErrorInvalidValue);
-  FAILS(hipFuncSetSharedMemConfig(&value, hipSharedMemBankSizeDefault), hipErrorInvalidDeviceFunction);
+  FAILS(hipFuncSetSharedMemConfig(&value, hipSharedMemBankSizeDefault),
+        hipErrorInvalidDeviceFunction);
   OK(hipGetFuncBySymbol(&function, kernel));
   OK(hipFuncGetAttribute(&value, HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, function));
   EQUAL(value, 4096);

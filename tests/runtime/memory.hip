@@ -73,7 +73,8 @@ CASE(many_allocations_stay_apart) {
   std::sort(live.begin(), live.end());
   for (size_t i = 0; i < live.size(); ++i) {
     auto [start, size] = live[i];
-    CHECK((uintptr_t)start % 256 == 0 && (i + 1 == live.size() || start + size < live[i + 1].first));
+    CHECK((uintptr_t)start % 256 == 0 &&
+          (i + 1 == live.size() || start + size < live[i + 1].first));
     if (i % 20 == 0) OK(hipMemset(start, 1, size));
   }
   for (auto [start, size] : live) OK(hipFree(start));
@@ -124,12 +125,15 @@ CASE(rectangles) {
   part.dstDevice = other, part.dstPitch = other_pitch, part.dstXInBytes = 8, part.dstY = 1;
   part.WidthInBytes = 8, part.Height = 2;
   OK(hipMemcpyParam2D(&part));
-  part.dstXInBytes = 0, part.dstY = 0, part.srcXInBytes = 20, part.WidthInBytes = 4, part.Height = 1;
+  part.dstXInBytes = 0, part.dstY = 0, part.srcXInBytes = 20, part.WidthInBytes = 4,
+  part.Height = 1;
   OK(hipDrvMemcpy2DUnaligned(&part));
   part.dstY = 3, part.srcY = 0;
   OK(hipMemcpyParam2DAsync(&part, stream));
   OK(hipMemcpy2DAsync(back, 24, other, other_pitch, 24, 4, to_host, stream));
-  int want[4][6] = {{17, -1, -1, -1, -1, -1}, {-1, -1, 0, 14, -1, -1}, {-1, -1, 0, 20, -1, -1},
+  int want[4][6] = {{17, -1, -1, -1, -1, -1},
+                    {-1, -1, 0, 14, -1, -1},
+                    {-1, -1, 0, 20, -1, -1},
                     {5, -1, -1, -1, -1, -1}};
   EQUAL(memcmp(back, want, sizeof want), 0);
   FAILS(hipMemcpy2D(device, pitch, grid, 20, 24, 4, to_device), hipErrorInvalidPitchValue);
@@ -276,7 +280,8 @@ CASE(interior_pointers_are_described) {
   Buffer<> device(100);
   hipPointerAttribute_t found;
   OK(hipPointerGetAttributes(&found, device + 99));
-  CHECK(found.type == hipMemoryTypeDevice && found.devicePointer == device + 99 && !found.hostPointer);
+  CHECK(found.type == hipMemoryTypeDevice && found.devicePointer == device + 99 &&
+        !found.hostPointer);
   OK(hipPointerGetAttributes(&found, &found));
   EQUAL(found.type, hipMemoryTypeUnregistered);
   void* base;

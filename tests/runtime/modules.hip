@@ -44,12 +44,15 @@ CASE(each_load_has_its_own_variables_and_takes_both_argument_forms) {
     OK(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, nullptr, extra));
     EQUAL(global(module, "total"), 1000 + 2 * 21 + 2 * 22);
     size = 8;
-    FAILS(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, nullptr, extra), hipErrorInvalidValue);
-    FAILS(hipModuleLaunchKernel(function, 0, 1, 1, 1, 1, 1, 0, 0, params, nullptr), hipErrorInvalidValue);
+    FAILS(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, nullptr, extra),
+          hipErrorInvalidValue);
+    FAILS(hipModuleLaunchKernel(function, 0, 1, 1, 1, 1, 1, 0, 0, params, nullptr),
+          hipErrorInvalidValue);
     FAILS(hipModuleGetFunction(&function, module, "absent"), hipErrorNotFound);
     OK(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, params, nullptr));
     OK(hipModuleUnload(module));
-    FAILS(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, params, nullptr), hipErrorInvalidHandle);
+    FAILS(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, params, nullptr),
+          hipErrorInvalidHandle);
     FAILS(hipModuleUnload(module), hipErrorNotFound);
   }
 }
@@ -104,7 +107,8 @@ CASE(bad_input_is_refused) {
   FAILS(hipEventRecord(nullptr), hipErrorInvalidHandle);
   FAILS(hipModuleLoad(&module, "/no/such/file"), hipErrorFileNotFound);
   FAILS(hipModuleLoad(&module, getenv("TRUNCATED")), hipErrorInvalidImage);
-  FAILS(hipModuleLoadData(&module, "this is not a code object, but it is long enough"), hipErrorInvalidImage);
+  FAILS(hipModuleLoadData(&module, "this is not a code object, but it is long enough"),
+        hipErrorInvalidImage);
   FAILS(hipIpcCloseMemHandle(value), hipErrorNotSupported);
   FAILS(hipIpcCloseMemHandle(value), hipErrorNotSupported);
   step<<<1, 1>>>(value, value, 1, 0);

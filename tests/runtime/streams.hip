@@ -71,7 +71,8 @@ CASE(repeated_waits_and_copies_notice_what_changes) {
   int pair[2];
   FAILS(hipMemcpy(pair, value, 8, hipMemcpyDeviceToHost), hipErrorInvalidValue);
   // Near the stack, as `seen` is, but not mapped.
-  FAILS(hipMemcpy((char*)&seen - (32 << 20), value, 4, hipMemcpyDeviceToHost), hipErrorInvalidValue);
+  FAILS(hipMemcpy((char*)&seen - (32 << 20), value, 4, hipMemcpyDeviceToHost),
+        hipErrorInvalidValue);
   OK(hipFree(doomed));
   FAILS(hipMemcpy(doomed, &seen, 4, hipMemcpyHostToDevice), hipErrorInvalidValue);
   Stream stream;
@@ -246,7 +247,8 @@ struct Model {
   Clock next(int s) const {
     Clock clock = stream[s];
     join(clock, host);
-    for (int other = 1; s == null_stream && other <= last_blocking; ++other) join(clock, stream[other]);
+    for (int other = 1; s == null_stream && other <= last_blocking; ++other)
+      join(clock, stream[other]);
     if (s <= last_blocking) join(clock, stream[null_stream]);
     ++clock[s];
     return clock;

@@ -193,21 +193,22 @@ static void start(void) {
   fail("Python cannot load the installation at %s", package);
   int state = python.Ensure();
   /* This library's own package comes first, unless Python finds that one by itself. */
-  python.Run("exec('''\n"
-             "import ctypes, os, sys\n"
-             "library = ctypes.CDLL('libamdhip64.so', os.RTLD_NOLOAD | os.RTLD_NOW)\n"
-             "library.chipstar_package.restype = ctypes.c_char_p\n"
-             "package = os.fsdecode(library.chipstar_package())\n"
-             "try:\n"
-             "    parent = os.path.dirname(package)\n"
-             "    installed = os.path.isdir(package + '/backends')\n"
-             "    if installed and parent not in map(os.path.realpath, sys.path):\n"
-             "        sys.path.insert(0, parent)\n"
-             "    import chipstar.abi.bridge\n"
-             "except Exception as error:\n"
-             "    library.chipstar_connect_failed(os.fsencode(str(error)))\n"
-             "''', {})",
-             NULL);
+  python.Run(
+      "exec('''\n"
+      "import ctypes, os, sys\n"
+      "library = ctypes.CDLL('libamdhip64.so', os.RTLD_NOLOAD | os.RTLD_NOW)\n"
+      "library.chipstar_package.restype = ctypes.c_char_p\n"
+      "package = os.fsdecode(library.chipstar_package())\n"
+      "try:\n"
+      "    parent = os.path.dirname(package)\n"
+      "    installed = os.path.isdir(package + '/backends')\n"
+      "    if installed and parent not in map(os.path.realpath, sys.path):\n"
+      "        sys.path.insert(0, parent)\n"
+      "    import chipstar.abi.bridge\n"
+      "except Exception as error:\n"
+      "    library.chipstar_connect_failed(os.fsencode(str(error)))\n"
+      "''', {})",
+      NULL);
   python.Release(state);
   pthread_atfork(NULL, NULL, mark_forked);
 }

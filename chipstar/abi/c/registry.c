@@ -68,8 +68,8 @@ EXPORT void __hipRegisterVar(struct wrapper* binary, const void* host, const cha
 EXPORT void __hipRegisterManagedVar(struct wrapper* binary, void** pointer, void* initial,
                                     const char* name, size_t size, unsigned alignment) {
   static struct call call = {"__hipRegisterManagedVar", hipErrorNotInitialized, NULL};
-  uint64_t words[] = {0,    (uint64_t)binary->code, (uint64_t)pointer, (uint64_t)name,
-                      size, alignment};
+  uint64_t words[] = {0,        (uint64_t)binary->code, (uint64_t)pointer, (uint64_t)name, size,
+                      alignment};
   *pointer = initial;
   int earlier_error = this_thread.last_error;
   chipstar_forward(&call, words);

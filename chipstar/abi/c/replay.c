@@ -30,7 +30,8 @@ struct kernel {
   int (*set_value)(void* kernel, uint32_t index, size_t size, const void* value);
   int (*set_pointer)(void* kernel, uint32_t index, uint64_t address);
   int (*enqueue)(void* queue, void* kernel, uint32_t dimensions, const size_t* offset,
-                 const size_t* global, const size_t* local, uint32_t waits, void* list, void* event);
+                 const size_t* global, const size_t* local, uint32_t waits, void* list,
+                 void* event);
   int (*flush)(void* queue); /* null if the driver starts work unasked */
   void* handle;
   const struct field* slots;
@@ -121,7 +122,8 @@ EXPORT int chipstar_enqueue(struct kernel* kernel, void* queue, const char* argu
     size_t blocks = (size_t)header.grid[0] * header.grid[1] * header.grid[2];
     global[0] = blocks < kernel->max_work_items ? blocks : kernel->max_work_items;
   } else {
-    for (int axis = 0; axis < 3; ++axis) global[axis] = header.grid[axis] * kernel->work_group[axis];
+    for (int axis = 0; axis < 3; ++axis)
+      global[axis] = header.grid[axis] * kernel->work_group[axis];
   }
   pthread_mutex_lock(&kernel->lock);
   int status = kernel->declared ? set_arguments(kernel, arguments, header.shared) : UNDECLARED;
@@ -144,8 +146,8 @@ EXPORT size_t chipstar_enqueue_bound(struct bound** list, size_t next, size_t co
   for (; next < count; ++next) {
     const struct kernel* kernel = list[next]->kernel;
     if (!kernel || !kernel->declared ||
-        kernel->enqueue(queue, kernel->handle, 3, NULL, list[next]->global, kernel->work_group, 0, 0,
-                        0))
+        kernel->enqueue(queue, kernel->handle, 3, NULL, list[next]->global, kernel->work_group, 0,
+                        0, 0))
       break;
   }
   return next;
@@ -209,7 +211,9 @@ static int repeat(struct gate* gate, const struct request* request, void** value
   return 1;
 }
 
-static pthread_mutex_t* lock_of(uint64_t key) { return &open_gates[key / HANDLE_STEP % GATES].lock; }
+static pthread_mutex_t* lock_of(uint64_t key) {
+  return &open_gates[key / HANDLE_STEP % GATES].lock;
+}
 
 static struct gate* lock_key(uint64_t key) {
   pthread_mutex_lock(lock_of(key));

@@ -24,7 +24,7 @@ template <class... Parameters, class... Arguments>
 void hipExtLaunchKernelGGL(void (*kernel)(Parameters...), const dim3& grid, const dim3& block,
                            uint32_t shared, hipStream_t stream, hipEvent_t start, hipEvent_t stop,
                            uint32_t flags, Arguments... arguments) {
-  __chip::timed_launch<Parameters...>{(const void*)kernel, grid, block, shared, stream, start, stop,
-                                      flags}(arguments...);
+  __chip::timed_launch<Parameters...>{
+      (const void*)kernel, grid, block, shared, stream, start, stop, flags}(arguments...);
 }
 #endif

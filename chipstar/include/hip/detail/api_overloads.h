@@ -130,7 +130,8 @@ hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int* grid, int
   int device, units;
   hipFuncAttributes attributes;
   hipError_t status = hipGetDevice(&device);
-  if (!status) status = hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, device);
+  if (!status)
+    status = hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, device);
   if (!status) status = hipFuncGetAttributes(&attributes, (const void*)kernel);
   if (status) return status;
   if (!limit || limit > attributes.maxThreadsPerBlock) limit = attributes.maxThreadsPerBlock;
