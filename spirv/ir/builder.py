@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from chipstar.spirv.binary import enum_value
 from chipstar.spirv.ir.folding import fold
 from chipstar.spirv.ir.operations import FLOAT_COMPARISONS, INTEGER_COMPARISONS
 from chipstar.spirv.ir.types import BOOL, I16, I32, I64, PTR, VOID, Type, vector
@@ -124,6 +125,11 @@ class Builder:
         type = conditions.type.with_scalar(I16)
         weights = composite(type, [constant(I16, 1 << lane) for lane in range(type.count)])
         return self.resize(self.reduce_lanes(self.select(conditions, weights, 0), self.or_), I32)
+
+    def builtin(self, name: str, axis: int) -> Value:
+        """One of OpenCL's work-item functions, by its SPIR-V name."""
+        whole = self.emit("BuiltIn", vector(I64, 3), literals=[enum_value("BuiltIn", name)])
+        return self.resize(self.extract(whole, axis), I32)
 
     def offset(self, base: Value, distance: Operand) -> Value:
         distance = _typed(distance, I64)

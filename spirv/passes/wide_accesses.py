@@ -3,22 +3,27 @@
 Problem: a float4 reaches us as four scalar accesses, but one of 16 bytes is much faster.
 
 Rewrite: accesses of one size at neighbouring offsets from one pointer, the first of them aligned
-to their total, become one vector access: at the first load, or at the last store.
+to their total, become one vector access: at the first load, or at the last store. Shared arrays
+are aligned so that their rows can qualify.
 
 Limits: within a basic block, and not across any other access that could see the difference.
 """
 
+from math import prod
+
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import rewrite
-from chipstar.spirv.ir.types import Type, vector
+from chipstar.spirv.ir.types import Type, alignment_at, vector
 from chipstar.spirv.ir.values import (
     NOTHING,
     Block,
     Constant,
     Function,
     Instruction,
+    SharedVariable,
     Value,
+    constant_bits,
     defined_by,
 )
 from chipstar.spirv.passes.context import Compilation
@@ -39,11 +44,34 @@ def _base_and_offset(address: Value) -> tuple[Value, int]:
     return address, 0
 
 
+def _multiple_of(value: Value, depth: int = 8) -> int:
+    """A power of two that divides an address or an offset."""
+    if isinstance(value, Constant):
+        return alignment_at(_WIDEST, value.bits)
+    if isinstance(value, SharedVariable):
+        return value.alignment
+    if not isinstance(value, Instruction) or not depth or not ops.is_pure(value.op):
+        return 1
+    known = [_multiple_of(arg, depth - 1) for arg in value.args]
+    match value.op:
+        case "Offset" | "IAdd" | "ISub" | "BitwiseOr" | "UConvert" | "SConvert":
+            return min(known)
+        case "IMul":
+            return prod(known)
+        case "BitwiseAnd":
+            return max(known)
+        case "ShiftLeftLogical":
+            return known[0] << min(constant_bits(value.args[1]) or 0, _WIDEST)
+    return 1
+
+
 def _groups(runs: _Runs) -> list[list[Instruction]]:
     groups = []
     for (_, size, _), run in runs.items():
         for offset in sorted(run):
-            width = min(run[offset].alignment, _WIDEST) if offset in run else 0
+            if offset not in run:
+                continue
+            width = min(max(run[offset].alignment, _multiple_of(run[offset].args[0])), _WIDEST)
             while width > size:
                 places = range(offset, offset + width, size)
                 if all(place in run for place in places):
@@ -107,5 +135,7 @@ def _widen(function: Function) -> None:
 def run(compilation: Compilation) -> None:
     # Thread loops make vectors across threads instead.
     if not compilation.max_work_items:
+        for variable in compilation.module.shared_variables():
+            variable.alignment = max(variable.alignment, alignment_at(_WIDEST, variable.size))
         for function in compilation.module.functions():
             _widen(function)

@@ -23,6 +23,8 @@ class Cut:
     block: Block
     # The barrier or warp operation that leads `block`, if that is the reason for the cut.
     operation: Instruction | None = None
+    # A volatile access or a block fence leads `block`.
+    lockstep: bool = False
     # Lanes here may be waiting for another thread.
     polls: bool = False
     # The operation must wait for lanes that are still polling.
@@ -37,6 +39,10 @@ class Cut:
     @property
     def op(self) -> str:
         return self.operation.op if self.operation else ""
+
+
+def _only_returns(block: Block) -> bool:
+    return [instruction.op for instruction in block.instructions] == ["Return"]
 
 
 def _lockstep_accesses(thread: Function, doomed: set[Block]) -> set[Instruction]:
@@ -57,16 +63,21 @@ def _lockstep_accesses(thread: Function, doomed: set[Block]) -> set[Instruction]
 
 
 class Cuts:
-    """Splits `thread` so that each cut starts a block."""
+    """Splits `thread` so that each cut starts a block.
 
-    def __init__(self, thread: Function) -> None:
+    With `returns_unseen`, threads that only return do not make the others count as apart.
+    """
+
+    def __init__(self, thread: Function, returns_unseen: bool = False) -> None:
         self.thread = thread
         accesses = _lockstep_accesses(thread, doomed_blocks(thread))
         self.at: dict[Block, Cut] = {thread.entry: Cut(thread.entry)}
         for block in split_before(thread, lambda i: i.op in ops.COLLECTIVES or i in accesses):
             first = block.instructions[0]
-            self.at[block] = Cut(block, None if first in accesses else first)
+            self.at[block] = Cut(block, lockstep=True) if first in accesses else Cut(block, first)
         self.doomed = doomed_blocks(thread)
+        if returns_unseen:
+            self.doomed.update(filter(_only_returns, thread.blocks()[1:]))
         polling = self._cut_loops()
         # Threads cannot be gathered between a polling loop and the next barrier: the one that
         # is waited for might be held there.
@@ -105,8 +116,7 @@ class Cuts:
         apart = graphs.reachable(scheduled, cfg.edges_within(divergent))
         joins = {s: None for block in apart for s in block.successors if s not in divergent}
         for join in joins:
-            only_returns = [i.op for i in join.instructions] == ["Return"]
-            if join not in self.at and join not in self.doomed and not only_returns:
+            if join not in self.at and join not in self.doomed and not _only_returns(join):
                 self.varying.update(join.phis)
                 rest = split_block(join, len(join.phis))
                 self.at[rest] = Cut(rest)

@@ -4,7 +4,6 @@ from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import substitute
 from chipstar.spirv.ir.types import I64, PTR, align_up
 from chipstar.spirv.ir.values import Function, Instruction, Value, constant
-from chipstar.spirv.threads.native import builtin
 
 CACHE_LINE = 64
 # Drivers run work-items on thread stacks, which a few megabytes overflow.
@@ -42,7 +41,7 @@ class Frame:
             rest, entry.instructions = entry.instructions, []
             b = Builder(self.kernel)
             scratch = b.emit("chip.scratch", PTR, constant(I64, size))
-            base = b.element(scratch, builtin(b, "WorkgroupId", 0), size)
+            base = b.element(scratch, b.builtin("WorkgroupId", 0), size)
             replaced: dict[Value, Value] = {v: b.offset(base, at) for v, at in offsets.items()}
             entry.instructions += rest
             substitute(self.kernel, replaced)

@@ -31,7 +31,6 @@ from chipstar.spirv.target import WARP_SIZE, Variant
 from chipstar.spirv.threads import frame as frames
 from chipstar.spirv.threads.collectives import Collectives
 from chipstar.spirv.threads.cuts import Cut, Cuts
-from chipstar.spirv.threads.native import builtin
 from chipstar.spirv.threads.regions import MAX_CUTS, Regions, state_at
 from chipstar.spirv.threads.runner import Runner, vector_lanes
 from chipstar.spirv.threads.scheduler import Scheduler
@@ -59,7 +58,7 @@ class _Launch:
         b = self.b
         x, y, z = (b.resize(size, I64) for size in self.grid)
         item, items = (
-            b.resize(builtin(b, name, 0), I64) for name in ("WorkgroupId", "NumWorkgroups")
+            b.resize(b.builtin(name, 0), I64) for name in ("WorkgroupId", "NumWorkgroups")
         )
         total = b.mul(b.mul(x, y), z)
         share, extra = b.udiv(total, items), b.umod(total, items)

@@ -4,7 +4,6 @@ from math import prod
 
 from chipstar.spirv.analyses.polling import polling_loops
 from chipstar.spirv.analyses.uniformity import Uniformity, doomed_blocks
-from chipstar.spirv.binary import enum_value
 from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
@@ -23,10 +22,12 @@ from chipstar.spirv.ir.values import (
 from chipstar.spirv.passes.context import Compilation
 from chipstar.spirv.target import WARP_SIZE, Dim3, Target
 from chipstar.spirv.threads import warps
+from chipstar.spirv.threads.reconvergence import name_active_lanes
 from chipstar.spirv.writers.binary import FULL_ORDERING
 
 _WORKGROUP, _SUBGROUP = 2, 3
-_FIRST_MATCH_ARCHITECTURE, _FIRST_REDUCE_ARCHITECTURE = 70, 80
+_FIRST_INDEPENDENT_LANES_ARCHITECTURE = _FIRST_MATCH_ARCHITECTURE = 70
+_FIRST_REDUCE_ARCHITECTURE = 80
 
 
 def is_safe(kernel: Function, target: Target) -> bool:
@@ -46,11 +47,6 @@ def is_safe(kernel: Function, target: Target) -> bool:
         for block in Uniformity(kernel).divergent
         for instruction in block.instructions
     )
-
-
-def builtin(b: Builder, name: str, axis: int) -> Value:
-    whole = b.emit("BuiltIn", vector(I64, 3), literals=[enum_value("BuiltIn", name)])
-    return b.resize(b.extract(whole, axis), I32)
 
 
 class _Subgroups:
@@ -143,11 +139,11 @@ class _Lowering:
         if self.flattened:
             return b.umod(b.udiv(self.rank(b), prod(self.block[:axis])), size)
         # The mask tells the compiler how small the index is.
-        return b.and_(builtin(b, "LocalInvocationId", axis), (1 << (size - 1).bit_length()) - 1)
+        return b.and_(b.builtin("LocalInvocationId", axis), (1 << (size - 1).bit_length()) - 1)
 
     def rank(self, b: Builder) -> Value:
         if self.flattened:
-            return builtin(b, "LocalInvocationId", 0)
+            return b.builtin("LocalInvocationId", 0)
         x, y, z = (self.position(b, axis) for axis in range(3))
         return b.add(b.mul(b.add(b.mul(z, self.block[1]), y), self.block[0]), x)
 
@@ -177,9 +173,9 @@ class _Lowering:
             case "chip.block_dim":
                 return constant(I32, self.block[axis])
             case "chip.block_idx":
-                return builtin(b, "WorkgroupId", axis)
+                return b.builtin("WorkgroupId", axis)
             case "chip.grid_dim":
-                return builtin(b, "NumWorkgroups", axis)
+                return b.builtin("NumWorkgroups", axis)
             case "chip.barrier":
                 return self.barrier(b)
             case "chip.barrier_count":
@@ -205,7 +201,12 @@ class _Lowering:
 
 
 def lower(compilation: Compilation, block: Dim3) -> None:
-    lowering, module = _Lowering(compilation, block), compilation.module
+    module, kernel = compilation.module, compilation.module.kernel
+    # A lane in a polling loop relies on the hardware to let others run, so it cannot be dispatched.
+    independent = compilation.target.ptx_architecture >= _FIRST_INDEPENDENT_LANES_ARCHITECTURE
+    if independent and not polling_loops(kernel, cfg.loop_nest(kernel)):
+        name_active_lanes(kernel)
+    lowering = _Lowering(compilation, block)
     rewrite(module.kernel, lowering.rule)
     clean(module.kernel)
     module.work_group = (prod(block), 1, 1) if lowering.flattened else block

@@ -7,13 +7,13 @@ from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import clean, remove_dead_code, reuse_values
 from chipstar.spirv.ir.edit import inline, rewrite
 from chipstar.spirv.ir.values import Block, Function, Instruction, Value
+from chipstar.spirv.target import REGISTER_BYTES
 from chipstar.spirv.vectors.detours import Detours
 from chipstar.spirv.vectors.shapes import Shape, Shapes
 from chipstar.spirv.vectors.widening import Widening
 
 # The driver's build time grows with the code, so a kernel's vector forms share this budget.
 _MAX_INSTRUCTIONS = 8000
-_REGISTER_BYTES = 32
 _ASSUMED_TRIPS = 8
 _WORTHWHILE = 0.8
 
@@ -25,7 +25,7 @@ def _cost(function: Function, cold: Collection[Block] = ()) -> int:
         if instruction.op in ("Phi", "Offset", "Variable", "Branch", "Return"):
             return 0
         stored = instruction.args[1] if instruction.op == "Store" else instruction
-        return max(1, stored.type.size // _REGISTER_BYTES)
+        return max(1, stored.type.size // REGISTER_BYTES)
 
     return sum(
         _ASSUMED_TRIPS ** min(depth, 3) * sum(map(cost, block.instructions))
