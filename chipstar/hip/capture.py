@@ -85,7 +85,7 @@ def hipStreamUpdateCaptureDependencies(stream: int, after: int, count: int, flag
     capture.check_valid()
     given = read_nodes(capture.graph, after, count)
     if flags == _REPLACE:
-        capture.frontiers[on] = []
+        capture.cut(on)
     capture.extend(on, given)
 
 

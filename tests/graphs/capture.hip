@@ -191,6 +191,12 @@ CASE(a_capture_begins_and_ends_on_one_stream_and_thread) {
     FAILS(hipStreamEndCapture(stream, &graph), hipErrorStreamCaptureWrongThread);
   }).join();
   FAILS(hipStreamEndCapture(stream, &graph), hipErrorStreamCaptureUnjoined);
+  begin_with_fork(stream);
+  OK(hipEventRecord(fork, side));
+  OK(hipStreamWaitEvent(stream, fork, 0));
+  OK(hipStreamUpdateCaptureDependencies(stream, nullptr, 0, hipStreamSetCaptureDependencies));
+  OK(hipStreamEndCapture(stream, &graph)); // joined, though nothing follows the fork's work
+  OK(hipGraphDestroy(graph));
   begin_with_fork(hipStreamPerThread);
   FAILS(hipStreamEndCapture(side, &graph), hipErrorStreamCaptureUnmatched);
   FAILS(hipStreamEndCapture(hipStreamPerThread, &graph), hipErrorStreamCaptureInvalidated);

@@ -78,6 +78,7 @@ class Capture:
         self._thread = threading.get_ident()
         self._recorded: dict[Event, list[Node]] = {}
         self._left_behind: list[Node] = []  # by forked streams that were destroyed
+        self._joined: set[Node] = set()
         origin.set_capture(self)
 
     def refuse(self, code: hipError_t, cause: str) -> NoReturn:
@@ -138,6 +139,12 @@ class Capture:
     def extend(self, stream: Stream, more: Iterable[Node]) -> None:
         self.frontiers[stream] = list(dict.fromkeys([*self.frontiers[stream], *more]))
 
+    def cut(self, stream: Stream) -> None:
+        """Lets the stream's next node follow nothing. What it has waited for stays joined."""
+        if stream is self._origin:
+            self._joined.update(self.frontiers[stream])
+        self.frontiers[stream] = []
+
     def _nodes_of(self, event: Event) -> list[Node]:
         if event.capture is self:
             return self._recorded[event]
@@ -173,7 +180,8 @@ class Capture:
 
     def _check_joined(self) -> None:
         forks = [nodes for stream, nodes in self.frontiers.items() if stream is not self._origin]
-        ends = set(self._left_behind).union(*forks) - set(self.frontiers[self._origin])
+        self.cut(self._origin)
+        ends = set(self._left_behind).union(*forks) - self._joined
         if any(not node.dependents for node in ends):
             raise HipError(
                 hipError_t.hipErrorStreamCaptureUnjoined,
