@@ -4,6 +4,9 @@
 
 #include <hip/detail/math_trigonometry.h>
 
+__CHIP_OPENCL(float, erfc, float)
+__CHIP_OPENCL(double, erfc, double)
+
 __CHIP_BEGIN_EXACT
 namespace __chip {
 
@@ -32,9 +35,15 @@ template <class Real> __CHIP_DEVICE Real scaled_erfc(Real x) {
   return x < 0 ? 2 * exp_of_square(x, Real(1)) - value : value;
 }
 
+// In single precision, NVIDIA's driver misses HIP's bound in the tail.
+template <class Real> __CHIP_DEVICE Real complementary_erf(Real x) {
+  return sizeof(Real) == 4 && x > 1 ? scaled_erfc(x) * exp_of_square(x, Real(-1))
+                                    : __spirv_ocl_erfc(x);
+}
+
 template <class Real> __CHIP_DEVICE Real normal_distribution(Real x) {
   Real z = x * Real(-0.70710678118654752440);
-  return x < -1 ? scaled_erfc(z) / 2 * exp_of_square(x, Real(-.5)) : erfc(z) / 2;
+  return x < -1 ? scaled_erfc(z) / 2 * exp_of_square(x, Real(-.5)) : __spirv_ocl_erfc(z) / 2;
 }
 
 // The inverse of erf at x = 1 - q >= 0. x must be exact where it is below 1/2, and q elsewhere.
@@ -142,6 +151,7 @@ __CHIP_DEVICE double bessel_jn(int n, double x) {
 
 } // namespace __chip
 
+__CHIP_UNARY(erfc, __chip::complementary_erf(x))
 __CHIP_UNARY(erfcx, __chip::scaled_erfc(x))
 __CHIP_UNARY(erfinv, copysign(__chip::inverse_erf(fabs(x), 1 - fabs(x)), x))
 __CHIP_UNARY(erfcinv, __chip::inverse_erfc(x))
