@@ -86,7 +86,8 @@ class Kernel:
             status := native.chipstar_enqueue(self.record, queue.native, arguments)
         ) == UNDECLARED:
             self._memory.declare(self.record)
-        if status == POINTER_REFUSED:
+        # NVIDIA's driver accepts any address as an argument, and objects only to the launch.
+        if status in (POINTER_REFUSED, cl.status_code.INVALID_KERNEL_ARGS):
             raise PointerRefusedError("the driver refused a pointer argument")
         check(status, "launch the kernel")
         if self._first_launch:
