@@ -1,5 +1,6 @@
 """Finds the function behind a call, and turns its exceptions into HIP's statuses."""
 
+import ctypes
 import importlib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from chipstar import log
 from chipstar.abi.description import Call
 from chipstar.abi.enums import hipError_t, hiprtcResult
+from chipstar.abi.structs import dim3
 from chipstar.runtime.errors import HipError, as_hip_error, not_supported
 from chipstar.runtime.threads import thread
 
@@ -46,6 +48,10 @@ def unsupported(call: Call) -> int:
 
 def trace(call: Call, arguments: Sequence[object], result: object) -> None:
     def show(value: object) -> str:
+        if isinstance(value, dim3):
+            return f"({value.x}, {value.y}, {value.z})"
+        if isinstance(value, ctypes.Structure | ctypes.Union):
+            return f"<{type(value).__name__}>"
         return hex(value) if isinstance(value, int) and value >> 32 > 0 else repr(value)
 
     outcome = "" if result is None else f" -> {show(result)}"
