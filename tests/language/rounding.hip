@@ -36,7 +36,8 @@ static void compare(const std::vector<Input> &inputs, const std::vector<ByMode<T
     out = {{EACH_MODE(p##add, a.x, a.y), EACH_MODE(p##sub, a.x, a.y), EACH_MODE(p##mul, a.x, a.y), \
             EACH_MODE(p##div, a.x, a.y), EACH_MODE(p##rcp, a.x), EACH_MODE(p##sqrt, a.x),          \
             EACH_MODE(fused, a.x, a.y, a.z)}};                                                     \
-  }) compare(inputs, got, [](const volatile Arguments<Real> &a, int operation) {                   \
+  });                                                                                              \
+  compare(inputs, got, [](const volatile Arguments<Real> &a, int operation) {                      \
     Real results[] = {a.x + a.y,                                                                   \
                       a.x - a.y,                                                                   \
                       a.x * a.y,                                                                   \
@@ -45,7 +46,7 @@ static void compare(const std::vector<Input> &inputs, const std::vector<ByMode<T
                       std::sqrt(a.x),                                                              \
                       std::fma(a.x, a.y, a.z)};                                                    \
     return results[operation];                                                                     \
-  });
+  })
 HOST_CASE(float_arithmetic) { ARITHMETIC(float, __f, __fmaf); }
 HOST_CASE(double_arithmetic) { ARITHMETIC(double, __d, __fma); }
 
