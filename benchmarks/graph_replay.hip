@@ -17,11 +17,13 @@ static double now() {
 }
 
 int main() {
-  constexpr int n = 64, nodes = 200, rounds = 101;
+  constexpr int n = 64, rounds = 101;
   float *x, *y;
   hipStream_t stream;
   if (hipMalloc(&x, 4 * n) || hipMalloc(&y, 4 * n) || hipStreamCreate(&stream)) return 1;
-  for (bool mixed : {false, true}) {
+  for (auto shape : {std::pair{false, 4}, {false, 200}, {true, 4}, {true, 200}}) {
+    bool mixed = shape.first;
+    int nodes = shape.second, launches = 200 / nodes;
     auto work = [&] {
       for (int i = 0; i < nodes; ++i) {
         if (mixed && i % 4 == 0) (void)hipMemsetAsync(x, 0, 4 * n, stream);
@@ -39,15 +41,15 @@ int main() {
     std::vector<double> times[4];
     for (int round = 0; round < 2 * rounds; ++round) {
       double start = now();
-      round % 2 ? (void)hipGraphLaunch(exec, stream) : work();
+      for (int i = 0; i < launches; ++i) round % 2 ? (void)hipGraphLaunch(exec, stream) : work();
       times[round % 2].push_back(now() - start);
       if (hipStreamSynchronize(stream) || hipGetLastError()) return 1;
       times[2 + round % 2].push_back(now() - start);
     }
-    printf(mixed ? "mixed" : "kernels");
+    printf("%d %s", nodes, mixed ? "mixed" : "kernels");
     for (auto& samples : times) {
       std::sort(samples.begin(), samples.end());
-      printf(" %f", samples[rounds / 2] / nodes);
+      printf(" %f", samples[rounds / 2] / (nodes * launches));
     }
     printf("\n");
   }

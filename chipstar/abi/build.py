@@ -23,6 +23,7 @@ _REPLAYS = {
     "hipDeviceSynchronize": "replay_wait(hipStreamLegacy, WAIT_DEVICE)",
     "hipStreamSynchronize": "replay_wait(stream, WAIT_STREAM)",
     "hipMemcpy": "replay_copy(dst, src, sizeBytes, kind)",
+    "hipGraphLaunch": "replay_graph(graphExec, stream, &status_)",
     "hipLaunchKernel": (
         "replay_launch(function_address, numBlocks, dimBlocks, args, sharedMemBytes, stream)"
     ),
@@ -48,7 +49,7 @@ def _forwarding(call: Call, structs: set[str], unavailable: str) -> str:
     words += [_word(parameter, structs) for parameter in call.parameters]
     lines = [f'static struct call call_ = {{"{call.name}", {unavailable}, NULL}};']
     if call.name in _REPLAYS:
-        lines.append(f"if ({_REPLAYS[call.name]}) return hipSuccess;")
+        lines += ["hipError_t status_ = hipSuccess;", f"if ({_REPLAYS[call.name]}) return status_;"]
     if not call.returns_status:
         failed = {"int": "-1"}.get(call.result, "0")
         lines.append(f"{call.result} result_ = {{{failed}}};")

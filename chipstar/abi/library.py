@@ -13,6 +13,7 @@ UNDECLARED, POINTER_REFUSED = 1, 2
 WAIT_STREAM, WAIT_DEVICE = 1, 3  # the wider includes the bit of the narrower
 HANDLE_STEP = 16
 ROUTES = 8
+GRAPHS = 8
 _LAUNCHES = 1024
 
 
@@ -83,6 +84,15 @@ class Route(ctypes.Structure):
     _fields_ = (("target", Span), ("source", Span), ("kind", c_uint64))
 
 
+class GraphRecord(ctypes.Structure):
+    _fields_ = (
+        ("executable", c_uint64),
+        ("nodes", c_uint64),
+        ("count", c_uint64),
+        ("unmarked", c_uint64),
+    )
+
+
 class GateRecord(ctypes.Structure):
     _fields_ = (
         ("key", c_uint64),
@@ -94,6 +104,8 @@ class GateRecord(ctypes.Structure):
         ("finish", c_uint64),
         ("copy", c_uint64),
         ("routes", Route * ROUTES),
+        ("unmarked_graphs", c_uint64),
+        ("graphs", c_uint64 * GRAPHS),
         ("launches", c_uint64 * _LAUNCHES),
     )
 

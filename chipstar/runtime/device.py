@@ -223,11 +223,13 @@ class Device:
             self._null_stream.gate.record.plain_wait &= WAIT_STREAM
 
     def forget_routes(self) -> None:
-        """An allocation comes or goes, where any device may have planned copies."""
+        """An allocation comes or goes, where any device may have planned copies or graphs."""
         with ordering:
             for device in self._everyone:
                 if device._null_stream:
                     device._null_stream.gate.forget_routes()
+                for stream in device.streams:
+                    stream.gate.forget_graphs()
 
     def after_wait(self) -> None:
         """A synchronisation point: the host gets its memory back, and hears from the kernels."""

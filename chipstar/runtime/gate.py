@@ -4,8 +4,24 @@ import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from chipstar.abi.library import ROUTES, GateRecord, LaunchRecord, Route, native
-from chipstar.backends.interface import Memory
+from chipstar.abi.library import (
+    GRAPHS,
+    ROUTES,
+    GateRecord,
+    GraphRecord,
+    LaunchRecord,
+    Route,
+    native,
+)
+from chipstar.backends.interface import Marker, Memory, Queue
+
+
+class GraphLaunch:
+    """A launch of a graph, or the last repeat of it by the C library."""
+
+    def __init__(self, end: Marker) -> None:
+        self.end = end  # stale while the record is `unmarked`
+        self.record = GraphRecord()
 
 
 class Gate:
@@ -16,6 +32,7 @@ class Gate:
             key, queue, finish=memory.finish_function, copy=memory.copy_function
         )
         self._routes = 0
+        self._graphs: dict[int, GraphLaunch] = {}  # by place in the record, oldest first
         self.changes = 0  # how often the stream's planned launches have become invalid
         self.is_open = False
         self._kept: dict[int, tuple[LaunchRecord, object]] = {}
@@ -60,6 +77,30 @@ class Gate:
                 self._routes = 0
                 ctypes.memset(self.record.routes, 0, ctypes.sizeof(self.record.routes))
 
+    def remember_graph(self, launch: GraphLaunch, queue: Queue) -> None:
+        with self.paused():
+            self.mark_graphs(queue)
+            in_use = [place for place, known in self._graphs.items() if known.record.executable]
+            place = min(set(range(GRAPHS)).difference(in_use) or in_use[:1])
+            self._graphs.pop(place, None)
+            self._graphs[place] = launch
+            self.record.graphs[place] = ctypes.addressof(launch.record)
+
+    def mark_graphs(self, queue: Queue) -> None:
+        """Repeats leave no marker. They get one before any work that could hold the stream."""
+        if self.record.unmarked_graphs:
+            with self.paused():
+                end, self.record.unmarked_graphs = queue.mark(), 0
+                for launch in self._graphs.values():
+                    if launch.record.unmarked:
+                        launch.end, launch.record.unmarked = end, 0
+
+    def forget_graphs(self) -> None:
+        if any(launch.record.executable for launch in self._graphs.values()):
+            with self.paused():
+                for launch in self._graphs.values():
+                    launch.record.executable = 0
+
     def remember(self, launch: LaunchRecord, owner: object) -> None:
         """`owner` is kept alive for as long as the launch may be repeated."""
         self.close()
@@ -68,6 +109,7 @@ class Gate:
     def forget(self) -> None:
         self.close()
         self.changes += 1
+        self.forget_graphs()
         ctypes.memset(self.record.launches, 0, ctypes.sizeof(self.record.launches))
         self._kept.clear()
 

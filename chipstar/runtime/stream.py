@@ -111,6 +111,7 @@ class Stream:
             self.capture.add(self, command)
             return
         with ordering:
+            self.gate.mark_graphs(self.queue)
             self._follow_null_rules()
             self.gate.record.plain_wait = 0
             self.device.note_work()

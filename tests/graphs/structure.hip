@@ -1,6 +1,7 @@
 // Edges, clones, children, updates, replay, and what graphs own.
 #include "graph_cases.h"
 
+#include <deque>
 #include <fstream>
 #include <sstream>
 #include <unistd.h>
@@ -161,8 +162,29 @@ CASE(launches_of_one_executable_never_overlap) {
   graph.add({x, x + 1, 1, slow}, {graph.add({x + 1, x, 1})});
   Exec exec(graph);
   OK(hipGraphLaunch(exec, one));
+  OK(hipGraphLaunch(exec, one)); // repeated by the C library, which leaves no marker
+  Hold unrelated(one);
   exec.run(two);
-  EQUAL(x.at(), 40);
+  EQUAL(x.at(), 364);
+}
+
+CASE(many_executables_take_turns_on_one_stream) {
+  Buffer<> x;
+  Stream stream;
+  std::deque<Exec> execs;
+  for (int add = 0; add < 11; ++add)
+    execs.emplace_back(Graph(stream, [&] { step<<<1, 1, 0, stream>>>(x, x, add, 0); }));
+  unsigned want = 0;
+  for (int turn = 0; turn < 100; ++turn) {
+    int chosen = turn % 2 ? turn % 11 : turn % 3;
+    OK(hipGraphLaunch(execs[chosen], stream));
+    want = 3 * want + chosen;
+  }
+  hipGraphExec_t stale = execs[0];
+  OK(hipGraphLaunch(stale, stream));
+  execs.clear();
+  FAILS(hipGraphLaunch(stale, stream), invalid);
+  EQUAL(x.at(), int(3 * want));
 }
 
 CASE(instantiation_reports_through_its_parameters) {

@@ -36,6 +36,7 @@ call_handler python_resolve(const char* name);
 enum wait { WAIT_STREAM = 1, WAIT_DEVICE = 3 };
 int replay_wait(hipStream_t stream, enum wait wait);
 int replay_copy(void* target, const void* source, size_t size, hipMemcpyKind kind);
+int replay_graph(hipGraphExec_t executable, hipStream_t stream, hipError_t* status);
 int replay_launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
                   hipStream_t stream);
 

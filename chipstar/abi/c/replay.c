@@ -10,7 +10,7 @@
 
 enum { SLOT_VALUE, SLOT_POINTER, SLOT_SHARED };
 enum { UNDECLARED = 1, POINTER_REFUSED = 2 }; /* OpenCL's own errors are negative */
-enum { GATES = 256, LAUNCHES = 1024, PROBES = 8, ROUTES = 8, HANDLE_STEP = 16 };
+enum { GATES = 256, LAUNCHES = 1024, PROBES = 8, ROUTES = 8, GRAPHS = 8, HANDLE_STEP = 16 };
 
 struct field {
   uint32_t kind, offset, size;
@@ -74,6 +74,20 @@ struct copy {
   uint64_t size, kind;
 };
 
+/* A graph node's own kernel, whose arguments the driver still holds from an earlier launch. */
+struct bound {
+  const struct kernel* kernel;
+  size_t global[3];
+};
+
+/* A graph of nothing but such nodes. Python withdraws it by clearing `executable`. */
+struct graph {
+  hipGraphExec_t executable;
+  struct bound** nodes;
+  uint64_t count;
+  uint64_t unmarked; /* it has been repeated since Python last marked its end */
+};
+
 struct gate {
   uint64_t key; /* the stream's handle; for a null stream, HANDLE_STEP * device */
   void* queue;
@@ -85,6 +99,8 @@ struct gate {
   int (*copy)(void* queue, uint32_t blocking, const void* target, const void* source, size_t size,
               uint32_t waits, void* list, void* event);
   struct route routes[ROUTES];
+  uint64_t unmarked_graphs;
+  struct graph* graphs[GRAPHS];
   struct launch* launches[LAUNCHES];
 };
 
@@ -135,21 +151,16 @@ EXPORT int chipstar_enqueue(struct kernel* kernel, void* queue, const char* argu
   return status;
 }
 
-/* A graph node's own kernel, whose arguments the driver still holds from an earlier launch. */
-struct bound {
-  const struct kernel* kernel;
-  size_t global[3];
-};
+static int enqueue_bound(const struct bound* node, void* queue) {
+  const struct kernel* kernel = node->kernel;
+  return kernel->enqueue(queue, kernel->handle, 3, NULL, node->global, kernel->work_group, 0, 0, 0);
+}
 
 /* Enqueues list[next] and those after it. Returns the place of the first that needs Python. */
 EXPORT size_t chipstar_enqueue_bound(struct bound** list, size_t next, size_t count, void* queue) {
-  for (; next < count; ++next) {
-    const struct kernel* kernel = list[next]->kernel;
-    if (!kernel || !kernel->declared ||
-        kernel->enqueue(queue, kernel->handle, 3, NULL, list[next]->global, kernel->work_group, 0,
-                        0, 0))
-      break;
-  }
+  while (next < count && list[next]->kernel && list[next]->kernel->declared &&
+         !enqueue_bound(list[next], queue))
+    ++next;
   return next;
 }
 
@@ -288,6 +299,32 @@ int replay_copy(void* target, const void* source, size_t size, hipMemcpyKind kin
 int replay_launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
                   hipStream_t stream) {
   return through_gate(&(struct request){function, stream, shared, grid, block}, arguments, NULL);
+}
+
+/* Does nothing unless it can start. A failure after that is a status, or nodes would run twice. */
+static int repeat_graph(struct gate* gate, struct graph* graph, hipError_t* status) {
+  for (size_t i = 0; i < graph->count; ++i)
+    if (!graph->nodes[i]->kernel || !graph->nodes[i]->kernel->declared) return 0;
+  const struct kernel* first = graph->nodes[0]->kernel;
+  size_t done = 0;
+  while (done < graph->count && !enqueue_bound(graph->nodes[done], gate->queue)) ++done;
+  if (!done) return 0;
+  ++gate->replayed;
+  graph->unmarked = gate->unmarked_graphs = 1;
+  if (done < graph->count || (first->flush && first->flush(gate->queue)))
+    this_thread.last_error = *status = hipErrorLaunchFailure;
+  return 1;
+}
+
+int replay_graph(hipGraphExec_t executable, hipStream_t stream, hipError_t* status) {
+  struct gate* gate = executable ? lock_gate(stream) : NULL;
+  if (!gate) return 0;
+  int done = 0;
+  for (int i = 0; i < GRAPHS && !done; ++i)
+    if (gate->graphs[i] && gate->graphs[i]->executable == executable)
+      done = repeat_graph(gate, gate->graphs[i], status);
+  pthread_mutex_unlock(lock_of(gate->key));
+  return done;
 }
 
 /* replay_launch for Python: one buffer holds a request, then the packed parameters. */

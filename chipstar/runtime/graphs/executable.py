@@ -11,6 +11,7 @@ from chipstar.runtime import memory, state
 from chipstar.runtime.device import Device
 from chipstar.runtime.errors import invalid_value, not_supported
 from chipstar.runtime.events import Record
+from chipstar.runtime.gate import GraphLaunch
 from chipstar.runtime.graphs import updates
 from chipstar.runtime.graphs.graph import BATCH, CHILD, EMPTY, Graph, Node, Work, nodes
 from chipstar.runtime.graphs.memory import MemoryCommand, check_sequence
@@ -30,7 +31,7 @@ _AUTO_FREE = hipGraphInstantiateFlags.hipGraphInstantiateFlagAutoFreeOnLaunch
 
 class _Finish(NamedTuple):
     stream: Stream
-    marker: Marker
+    launch: GraphLaunch
 
 
 def _commands(node: Node) -> list[Command]:
@@ -48,6 +49,11 @@ def _with_current_memory(command: Command) -> Command:
     elif isinstance(command, Fill) and command.allocation and command.allocation.freed:
         return Fill(command.target, command.pattern, command.extent)
     return command
+
+
+def _changes() -> tuple[int, int]:
+    """How often built kernels, and addresses, have stopped being valid."""
+    return sum(device.plan_changes for device in state.started_devices()), memory.removals()
 
 
 def _home(command: Command) -> Device | None:
@@ -109,6 +115,7 @@ class Executable:
 
     def _apply(self, changes: list[tuple[Node, Work]], source: Graph | None) -> None:
         with self._lock:
+            self._stop_repeats()
             for node, work in changes:
                 node.set_work(work)
             self._commands_for = None
@@ -120,6 +127,7 @@ class Executable:
 
     def set_enabled(self, node: Node, enabled: bool) -> None:
         with self._lock:
+            self._stop_repeats()
             node.enabled = enabled
             self._commands_for = None
 
@@ -134,12 +142,24 @@ class Executable:
         if settings().launch_blocking and not stream.capture:
             stream.synchronize()
 
+    def _stop_repeats(self) -> Marker | None:
+        """Takes the graph back from the C library. Gives the end of its latest launch."""
+        with ordering:
+            if self._last is None:
+                return None
+            stream, launch = self._last
+            if launch.record.executable:
+                with stream.gate.paused():
+                    launch.record.executable = 0
+            stream.gate.mark_graphs(stream.queue)
+            return launch.end
+
     def _prepare(self) -> None:
         """Checks and builds what has changed since the last launch. It may wait."""
-        plans = sum(device.plan_changes for device in state.started_devices())
-        now = (plans, memory.removals())
+        plans, _ = now = _changes()
         if self._commands_for == now:
             return
+        self._stop_repeats()
         known = self._kernels if self._kernels_for == plans else {}
         kernels, commands = {}, []
         for node in self._order:
@@ -175,6 +195,7 @@ class Executable:
     def enqueue(self, stream: Stream) -> None:
         if self._memory_commands:
             check_sequence(self._memory_commands, bool(self.flags & _AUTO_FREE))
+        previous_end = self._stop_repeats()
         if self._steps_for is not stream.device:
             self._steps, self._steps_for = list(self._plan(stream.device)), stream.device
         # Arguments include the stream's own buffers, and drivers tie them to allocations.
@@ -184,23 +205,28 @@ class Executable:
             for step in self._kernels.values():
                 if isinstance(step, KernelStep):
                     step.bound.kernel = None
-        if self._last and self._last.stream is not stream:
-            stream.wait_for(self._last.marker, self._last.stream.device)
+        if previous_end and self._last and self._last.stream is not stream:
+            stream.wait_for(previous_end, self._last.stream.device)
         try:
             for step in self._steps:
                 step.enqueue(stream)
         finally:
-            self._last = _Finish(stream, stream.mark())
+            self._last = _Finish(stream, GraphLaunch(stream.mark()))
+        # The stream's buffers may have grown, or memory been freed, since the nodes were bound.
+        current = stream.gate.changes == binding[1] and self._commands_for == _changes()
+        if current and len(self._steps) == 1 and isinstance(self._steps[0], KernelRun):
+            self._last.launch.record = self._steps[0].record(self.handle)
+            stream.gate.remember_graph(self._last.launch, stream.queue)
 
     def destroy(self) -> None:
         """Queued launches still run, and keep the user objects until they have."""
         with ordering:
             executables.remove(self.handle)
             self._source.instances -= 1
-            last = self._last
-        if last is None or last.marker.done():
+            end = self._stop_repeats()
+        if end is None or self._last is None or end.done():
             self.graph.release()
             return
         worker = HostWorker()
-        worker.add(last.marker, self.graph.release, last.stream.device.backend.new_latch())
+        worker.add(end, self.graph.release, self._last.stream.device.backend.new_latch())
         worker.stop()

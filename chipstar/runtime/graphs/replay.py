@@ -8,7 +8,7 @@ import ctypes
 from collections.abc import Sequence
 
 from chipstar.abi.constants import hipStreamNonBlocking
-from chipstar.abi.library import BoundKernel, native
+from chipstar.abi.library import BoundKernel, GraphRecord, native
 from chipstar.backends.errors import PointerRefusedError
 from chipstar.runtime.device import Device
 from chipstar.runtime.launch import Launch
@@ -42,6 +42,10 @@ class KernelRun:
         self._steps = steps
         addresses = (ctypes.addressof(step.bound) for step in steps)
         self._list = (ctypes.c_uint64 * len(steps))(*addresses)
+
+    def record(self, executable: int) -> GraphRecord:
+        """For the C library to repeat the run as a whole graph. It must not outlive the run."""
+        return GraphRecord(executable, ctypes.addressof(self._list), len(self._list))
 
     def enqueue(self, stream: Stream) -> None:
         steps = self._steps
