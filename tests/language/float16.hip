@@ -189,8 +189,9 @@ HOST_CASE(bfloat16_arithmetic) { compare_format<__hip_bfloat16, __hip_bfloat162>
   MATH(floor)                                                                                      \
   MATH(trunc)                                                                                      \
   MATH(rint)                                                                                       \
-  MATH(sqrt) MATH(rsqrt) MATH(exp) MATH(exp2) MATH(exp10) MATH(log) MATH(log2) MATH(log10)         \
-      MATH(sin) MATH(cos) MATH(tanh) CHECK(hrcp(x) == T(1) / x && h2rcp(q).y == .25f);
+  MATH(sqrt)                                                                                       \
+  MATH(rsqrt) MATH(exp) MATH(exp2) MATH(exp10) MATH(log) MATH(log2) MATH(log10) MATH(sin)          \
+      MATH(cos) MATH(tanh) CHECK(hrcp(x) == T(1) / x && h2rcp(q).y == .25f);
 #define MATH(name)                                                                                 \
   CHECK(h##name(x) == decltype(x)(name##f(x)) && h2##name(decltype(p)(1, x)).y == h##name(x));
 
@@ -242,6 +243,8 @@ DEVICE_CASE(eight_bit_floats, 256, 4) {
   }
   CHECK(__hip_fp8_e4m3(opaque(1)).__x == 0x38 && __hip_fp8_e5m2_fnuz(opaque(-0.f)).__x == 0 &&
         __hip_fp8_e4m3_fnuz(opaque(NAN)).__x == 0x80);
+  CHECK(__hip_fp8_e5m2_fnuz(opaque(-INFINITY)).__x == 0x80 &&
+        __hip_fp8_e5m2_fnuz(opaque(1e300)).__x == 0x7f);
   CHECK(float4(__hip_fp8x4_e5m2(float4(opaque(1.1f), 2, -3, 1e9f))) == float4(1, 2, -3, 57344));
 }
 

@@ -31,7 +31,8 @@ __CHIP_BOTH __hip_fp8_storage_t to_fp8(T x, __hip_saturation_t saturation,
       largest = fnuz                   ? 0x7f
                 : format == __HIP_E4M3 ? 0x7e
                                        : 0x7b;
-  if (magnitude > 0x4000)
+  // An infinity is not saturated to a FNUZ number: it becomes NaN too.
+  if (magnitude > 0x4000 || (fnuz && magnitude == 0x4000))
     return fnuz ? 0x80 : sign | 0x7f;
   // The pattern after the largest number is the format's infinity, or else its NaN.
   if (magnitude > largest)
