@@ -1,10 +1,12 @@
 """Floating point on CPUs.
 
 Problem: a CPU driver's exp, log, sin and cos are calls that cost many times a vector's worth of
-arithmetic. And a float outside an integer's range converts to rubbish, where GPUs saturate.
+arithmetic, and its native_ functions miss HIP's error bounds. And a float outside an integer's
+range converts to rubbish, where GPUs saturate.
 
 Rewrite: the single-precision functions become polynomials, which the vectoriser widens like any
-other code, so a thread's result does not depend on its lane. Conversions saturate, and NaN gives 0.
+other code, so a thread's result does not depend on its lane. A native_ function becomes the
+precise one. Conversions saturate, and NaN gives 0.
 
 Limits: sin and cos of more than _LARGEST_REDUCED stay with the driver. Conversions to 8 and 16
 bits do not saturate, nor do they on GPUs.
@@ -150,8 +152,14 @@ def _lower(b: Builder, instruction: Instruction) -> Value | None:
     op, type = instruction.op, instruction.type
     if op in ("ConvertFToS", "ConvertFToU") and type.bits >= 32 and not instruction.flags:
         return _saturate(b, instruction)
-    function = _FUNCTIONS.get(op.removeprefix("ocl.").removeprefix("native_"))
-    return function(_Floats(b), *instruction.args) if function and type is F32 else None
+    name = op.removeprefix("ocl.").removeprefix("native_")
+    if name in _FUNCTIONS and type is F32:
+        return _FUNCTIONS[name](_Floats(b), *instruction.args)
+    if not op.startswith("ocl.native_"):
+        return None
+    if name in ("divide", "recip"):
+        return _Floats(b).op("FDiv", *(1.0, *instruction.args)[-2:])
+    return b.emit(f"ocl.{name}", type, *instruction.args)
 
 
 def run(compilation: Compilation) -> None:
