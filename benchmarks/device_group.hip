@@ -17,7 +17,7 @@ int main() {
   unsigned* values[2];
   for (int i : {0, 1})
     if (hipStreamCreate(streams + i) || hipMalloc(values + i, 4 * blocks * threads)) return 1;
-  for (int launches : {1, 20}) { // the first round builds the kernel
+  for (int launches : {1, 60}) { // the first round builds the kernel
     auto start = std::chrono::steady_clock::now();
     for (int launch = 0; launch < launches; ++launch)
       for (int i : {0, 1}) churn<<<blocks, threads, 0, streams[i]>>>(values[i], 2000);
