@@ -202,6 +202,8 @@ class Module:
         self.kernel = kernel
         self.work_group: tuple[int, int, int] | None = None
         self.subgroup_size = 0
+        # The code has its own vectors, so the driver need not make any across work-items.
+        self.vectorised = False
 
     def functions(self) -> list[Function]:
         """Callees before their callers, so the kernel is last."""

@@ -177,4 +177,4 @@ def lower(compilation: Compilation) -> None:
     compilation.max_work_items = target.compute_units * (
         1 if uses_scratch else _WORK_ITEMS_PER_UNIT
     )
-    module.kernel, module.work_group = kernel, (1, 1, 1)
+    module.kernel, module.work_group, module.vectorised = kernel, (1, 1, 1), True

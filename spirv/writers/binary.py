@@ -26,6 +26,8 @@ _OPENCL_STD = {name: number for number, (name, _) in OPENCL_STD.items()}
 _NUMBER_CAPABILITIES = {"i8": "Int8", "i16": "Int16", "f16": "Float16", "f64": "Float64"}
 _FLAG_DECORATIONS = {"nsw": "NoSignedWrap", "nuw": "NoUnsignedWrap", "sat": "SaturatedConversion"}
 _DEVICE_SCOPE = 1
+# 16 lanes of float. Any vector type spares Intel's runtime two thirds of its build time.
+_FLOAT16_HINT = 16 << 16 | 5
 # Sequentially consistent, over shared and global memory.
 FULL_ORDERING = 0x310
 _EXTENSIONS = {
@@ -181,6 +183,9 @@ class _Writer:
         if self.module.work_group:
             size = enum_value("ExecutionMode", "LocalSize")
             modes += encode("ExecutionMode", kernel, size, *self.module.work_group)
+        if self.module.vectorised:
+            hint = enum_value("ExecutionMode", "VecTypeHint")
+            modes += encode("ExecutionMode", kernel, hint, _FLOAT16_HINT)
         if self.module.subgroup_size:
             self.capabilities["SubgroupDispatch"] = None
             size = enum_value("ExecutionMode", "SubgroupSize")

@@ -80,6 +80,8 @@ class _FunctionWriter:
             attributes.append("__kernel")
             if self.module.work_group:
                 attributes.append(f"__attribute__((reqd_work_group_size{self.module.work_group}))")
+            if self.module.vectorised:
+                attributes.append("__attribute__((vec_type_hint(float16)))")
             if size := self.module.subgroup_size:
                 attributes.append(f"__attribute__((intel_reqd_sub_group_size({size})))")
             for variable in self.module.shared_variables():

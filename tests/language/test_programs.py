@@ -10,13 +10,6 @@ HERE = Path(__file__).parent
 # How kernels are built matters to all programs; how memory is allocated only to these.
 FOLLOWS_POINTERS = ("calls", "textures")
 COMPUTES = ("atomics", "float16", "groups", "intrinsics", "library", "math", "rounding")
-# Intel's driver takes over a minute to build these, so it runs one case of each.
-SLOW_ON_INTEL = {
-    "atomics": "across_blocks",
-    "calls": "virtual_functions_across_kernels",
-    "float16": "half_arithmetic",
-    "groups": "grid_sync",
-}
 RUNS = [
     *[(name, place) for name in COMPUTES for place in configurations.KERNELS],
     *[(name, place) for name in FOLLOWS_POINTERS for place in configurations.ALL],
@@ -27,11 +20,7 @@ RUNS = [
 @pytest.mark.parametrize(("name", "configuration"), RUNS)
 def test_every_case_passes(build, run, name, configuration):
     source = HERE / f"{name}.hip"
-    if configuration.startswith("intel") and name in SLOW_ON_INTEL:
-        case = SLOW_ON_INTEL[name]
-        assert run(build(source), case, env=configuration).stdout == f"ok {case}\n"
-    else:
-        assert_every_case_passed(source, run(build(source), env=configuration))
+    assert_every_case_passed(source, run(build(source), env=configuration))
 
 
 def test_fast_math_leaves_directed_rounding_exact(build, run):
