@@ -213,8 +213,10 @@ def allocate(device: "Device", kind: MemoryKind, size: int) -> Allocation:
         allocation = Allocation(device, kind, address, size, slab.block)
         allocation.slab = slab
     else:
-        block = reserve_block(device, kind, size)
-        allocation = Allocation(device, kind, round_up(block.address, ALIGNMENT), size, block)
+        # Advice about managed memory applies to whole pages.
+        alignment = mmap.PAGESIZE if kind == "managed" else ALIGNMENT
+        block = reserve_block(device, kind, size + alignment - ALIGNMENT)
+        allocation = Allocation(device, kind, round_up(block.address, alignment), size, block)
     allocation.publish()
     return allocation
 

@@ -331,6 +331,7 @@ CASE(advice_is_kept_by_page) {
   char* data;
   int first = -5, places[2];
   OK(hipMallocManaged(&data, 1 << 16));
+  EQUAL((uintptr_t)data % 4096, 0);
   OK(hipMemAdvise(data, 1 << 16, hipMemAdviseSetReadMostly, 0));
   OK(hipMemAdvise(data + 40000, 1, hipMemAdviseUnsetReadMostly, 0));
   OK(hipMemAdvise(data, 100, hipMemAdviseSetAccessedBy, 0));
