@@ -46,11 +46,22 @@ def _cuda_names() -> dict[str, str]:
     } | _IRREGULAR
 
 
+def _complex_header() -> str:
+    names = ["Complex", "FloatComplex", "DoubleComplex"]
+    functions = ["Creal", "Cimag", "Cabs", "Conj", "Cadd", "Csub", "Cmul", "Cdiv", "Cfma"]
+    spellings = {f"make_cu{name}": f"make_hip{name}" for name in names}
+    names += ["ComplexDoubleToFloat", "ComplexFloatToDouble"]
+    names += [function + suffix for function in functions for suffix in ("", "f")]
+    spellings |= {f"cu{name}": f"hip{name}" for name in names}
+    return _definitions(spellings) + "#include <hip/hip_complex.h>\n"
+
+
 def generated_files() -> dict[str, str]:
     legacy = dict(shapes.LEGACY_RTC_TYPES)
     for members in shapes.legacy_rtc_names().values():
         legacy |= members
     return {
         "include/cuda/cuda_names.h": _definitions(_cuda_names()),
+        "include/cuda/cuComplex.h": _complex_header(),
         "include/hip/detail/rtc_legacy_names.h": _definitions(legacy),
     }

@@ -38,13 +38,14 @@ hip_add_executable(demo main.cpp HIPCC_OPTIONS "-O1 -DVALUE=9" NVCC_OPTIONS --un
 """
 CUDA_PROGRAM = r"""
 #include <cooperative_groups.h>
+#include <cuComplex.h>
 #include <cuda_fp16.h>
 #include <cstdio>
 __global__ void total(float *out) {
 #if __CUDA_ARCH__ >= 600
   float value = __half2float(__float2half(cooperative_groups::this_thread_block().thread_rank()));
   for (int step = 16; step; step /= 2) value += __shfl_down_sync(0xffffffff, value, step);
-  if (threadIdx.x == 0) *out = value * SCALE;
+  if (threadIdx.x == 0) *out = cuCabsf(cuCmulf(make_cuComplex(0, value), {0, SCALE}));
 #endif
 }
 int main() {
