@@ -157,8 +157,10 @@ def _lower(b: Builder, instruction: Instruction) -> Value | None:
         return _FUNCTIONS[name](_Floats(b), *instruction.args)
     if not op.startswith("ocl.native_"):
         return None
-    if name in ("divide", "recip"):
-        return _Floats(b).op("FDiv", *(1.0, *instruction.args)[-2:])
+    if name == "divide":
+        return b.binary("FDiv", *instruction.args)
+    if name == "recip":
+        return _Floats(b).op("FDiv", 1.0, *instruction.args)
     return b.emit(f"ocl.{name}", type, *instruction.args)
 
 
