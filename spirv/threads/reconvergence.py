@@ -17,7 +17,7 @@ from chipstar.spirv.ir.types import I32, VOID
 from chipstar.spirv.ir.values import Block, Function, Value, constant
 from chipstar.spirv.threads import warps
 from chipstar.spirv.threads.cuts import Cut, Cuts
-from chipstar.spirv.threads.regions import state_at
+from chipstar.spirv.threads.regions import FINISHED, state_at
 
 _MINIMUM = next(n for n, (op, _, _) in enumerate(warps.REDUCTIONS) if op == "ocl.u_min")
 
@@ -26,6 +26,11 @@ def _needs_mask(cut: Cut) -> bool:
     if cut.operation:
         return cut.op in ops.WARP_OPERATIONS and warps.named_lanes(cut.operation) is None
     return cut.lockstep
+
+
+def _turn(cut: Cut) -> int:
+    """Barriers come last of all: the hardware holds them until the other lanes have returned."""
+    return state_at(cut) + (FINISHED if cut.scheduled and cut.op in ops.BARRIERS else 0)
 
 
 def _dispatch(cuts: Cuts) -> Value:
@@ -45,13 +50,13 @@ def _dispatch(cuts: Cuts) -> Value:
 
     dispatcher = Block("dispatch")
     b = Builder(kernel, dispatcher)
-    state = b.phi(I32, {incoming[c.block][0]: constant(I32, state_at(c)) for c in routed}, "cut")
+    state = b.phi(I32, {incoming[c.block][0]: constant(I32, _turn(c)) for c in routed}, "cut")
     state.add_incoming(state, dispatcher)
     goes = b.equal(state, b.emit("chip.reduce", I32, warps.ALL_LANES, state, _MINIMUM))
     lanes = b.cell(b.emit("chip.ballot", I32, warps.ALL_LANES, b.resize(goes, I32)), "lanes")
     b.leave_if(b.negate(goes), dispatcher)
     last, *others = routed
-    b.switch(state, last.block, {state_at(cut): cut.block for cut in others})
+    b.switch(state, last.block, {_turn(cut): cut.block for cut in others})
     for cut in routed:
         retarget(incoming[cut.block][0], cut.block, dispatcher)
     return lanes.address

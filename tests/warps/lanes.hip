@@ -88,3 +88,14 @@ DEVICE_CASE(a_warp_passes_a_block_fence_together, 64) {
   __threadfence_block();
   CHECK(staged[threadIdx.x ^ 31] == (threadIdx.x ^ 31));
 }
+
+DEVICE_CASE(lanes_that_skip_a_barrier_may_work_on_before_they_return, 64) {
+  __shared__ unsigned staged[40];
+  unsigned seen = 0;
+  if (threadIdx.x < opaque(40u)) {
+    staged[threadIdx.x] = __popcll(__ballot(1));
+    __syncthreads();
+    seen = staged[39 - threadIdx.x];
+  }
+  CHECK(seen == (threadIdx.x < 8 ? 8 : threadIdx.x < 40 ? 32 : 0));
+}
