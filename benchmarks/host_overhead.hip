@@ -44,7 +44,7 @@ static double seconds(const Work& work, int count) {
 }
 
 static void compare(const char* name, int count, const Work& hip, const Work& opencl) {
-  const int rounds = 15;
+  const int rounds = 41;
   std::vector<double> times[2];
   for (int round = -1; round < rounds; ++round)
     for (int side : {round & 1, ~round & 1}) {
@@ -76,7 +76,11 @@ int main(int count, char** arguments) {
   if (count < 2) return 0;  // the vector add whose start is timed
 
   uintptr_t native[5];
-  HIP_OK(hipGetBackendNativeHandles(0, native, nullptr));
+  // Not through the timed stream: one whose queue the program knows has slower waits.
+  hipStream_t spare;
+  HIP_OK(hipStreamCreate(&spare));
+  HIP_OK(hipGetBackendNativeHandles((uintptr_t)spare, native, nullptr));
+  HIP_OK(hipStreamDestroy(spare));
   check(!(loader = dlopen(arguments[1], RTLD_NOW)), "loading OpenCL");
   uintptr_t device = native[2], context = CL(clCreateContext, none, 1, &device, none, none, none);
   uintptr_t queue = CL(clCreateCommandQueue, context, device, none, none);
