@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from chipstar.spirv.ir.values import Instruction
+from chipstar.spirv.ir.values import Instruction, constant_bits
 
 
 def _names(text: str) -> frozenset[str]:
@@ -102,6 +102,11 @@ def is_removable(instruction: Instruction) -> bool:
     return is_pure(op) or (
         op in ("Load", "Phi", "Variable") and "volatile" not in instruction.flags
     )
+
+
+def is_block_fence(instruction: Instruction) -> bool:
+    """Programs use one to order a warp's accesses, so its lanes must pass it together."""
+    return instruction.op == "chip.fence" and constant_bits(instruction.args[0]) == BLOCK_SCOPE
 
 
 def read_operand(instruction: Instruction) -> int | None:

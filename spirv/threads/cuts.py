@@ -13,7 +13,7 @@ from chipstar.spirv.ir import cfg, graphs
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.edit import merge_edges, split_before, split_block
 from chipstar.spirv.ir.types import Space
-from chipstar.spirv.ir.values import Block, Function, Instruction, Value, constant_bits
+from chipstar.spirv.ir.values import Block, Function, Instruction, Value
 
 
 @dataclass(eq=False)
@@ -55,7 +55,7 @@ def _lockstep_accesses(thread: Function, doomed: set[Block]) -> set[Instruction]
                 if not (after_load and i.op == "Load"):
                     found.add(i)
                 after_load = i.op == "Load"
-            elif i.op == "chip.fence" and constant_bits(i.args[0]) == ops.BLOCK_SCOPE:
+            elif ops.is_block_fence(i):
                 found.add(i)
             elif not ops.is_removable(i):
                 after_load = False

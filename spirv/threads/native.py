@@ -30,12 +30,16 @@ _FIRST_INDEPENDENT_LANES_ARCHITECTURE = _FIRST_MATCH_ARCHITECTURE = 70
 _FIRST_REDUCE_ARCHITECTURE = 80
 
 
+def _uses_warps(kernel: Function) -> bool:
+    return any(i.op in ops.WARP_OPERATIONS or ops.is_block_fence(i) for i in kernel.instructions())
+
+
 def is_safe(kernel: Function, target: Target) -> bool:
     """Whether the device itself gives this kernel a GPU's answers."""
     if target.warps == "ptx":
         return True
     used = {instruction.op for instruction in kernel.instructions()}
-    if used & ops.WARP_OPERATIONS and target.warps == "none":
+    if target.warps == "none" and _uses_warps(kernel):
         return False
     # OpenCL promises no lockstep and no progress, and a barrier needs every work-item.
     if any("volatile" in i.flags for i in kernel.instructions()):
@@ -125,7 +129,7 @@ class _Lowering:
         kernel, target = compilation.module.kernel, compilation.target
         self.block, self.ptx = block, target.warps == "ptx"
         self.warp = _Ptx(target.ptx_architecture) if self.ptx else _Subgroups()
-        uses_warps = any(i.op in ops.WARP_OPERATIONS for i in kernel.instructions())
+        uses_warps = _uses_warps(kernel)
         # Subgroups follow ranks for certain only in a one-dimensional work-group.
         self.flattened = uses_warps and not self.ptx
         self.divergent = (

@@ -73,8 +73,9 @@ def test_work_pending_at_exit_is_finished(play):
 def test_a_kernel_that_the_driver_cannot_link_is_an_error(play, tmp_path, cached):
     variables = cold(tmp_path)
     if cached:
-        play()
-        del variables["CHIP_MODULE_CACHE_DIR"]
+        # Our cache then has the driver's binary, but PoCL's own lacks the kernel that it links.
+        variables["CHIP_MODULE_CACHE_DIR"] = tmp_path / "modules"
+        play(**variables | {"POCL_CACHE_DIR": tmp_path / "elsewhere"})
     result = play(PATH="/none", **variables)
     assert result.stdout == "21 hipErrorLaunchFailure\n"
     assert "kernel scale<2> did not run" in result.stderr
