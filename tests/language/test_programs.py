@@ -35,6 +35,7 @@ def test_a_failed_check_on_the_device_is_noticed(build, run):
     assert result.returncode == 1
 
 
+@pytest.mark.skipif(configurations.ON_GPU, reason="a GPU machine need not have the compiler")
 def test_hiprtc_has_the_library_without_includes(run_python):
     code = """if True:
         import chipstar, numpy as np
