@@ -16,6 +16,8 @@ _EXTENSIONS_WITH_VERSION = 0x1060
 _GENERIC_ADDRESS_SPACE = 0x1069
 _UUID = 0x106A
 _NV_MAJOR, _NV_MINOR, _NV_REGISTERS = 0x4000, 0x4001, 0x4002
+# A launch that asks for all the local memory that NVIDIA's driver reports is out of resources.
+_NV_RESERVED_SHARED_BYTES = 128
 _SUBGROUP_SIZES = 0x4108
 _PCI_BUS_INFO = 0x410F
 _USM_HOST, _USM_DEVICE, _USM_SHARED = 0x4190, 0x4191, 0x4192
@@ -95,7 +97,7 @@ def read_capabilities(device: Any) -> Capabilities:
         wall_clock_khz=1_000_000 if ptx else counter_khz,
         memory_bytes=device.global_mem_size,
         cache_bytes=device.global_mem_cache_size,
-        shared_bytes=device.local_mem_size,
+        shared_bytes=device.local_mem_size - (_NV_RESERVED_SHARED_BYTES if ptx else 0),
         max_work_group=device.max_work_group_size,
         max_parameter_bytes=device.max_parameter_size,
         registers_per_block=_number(device, _NV_REGISTERS) if ptx else 0,

@@ -19,6 +19,7 @@ _CONSTANT_FUNCTION_CAST = re.compile(
     rf"\b(?:addrspacecast|bitcast) \((ptr @{NAME}) to (ptr addrspace\(\d\))\)"
 )
 _POINTER_BITCAST = re.compile(r"= bitcast (ptr .* to ptr)")
+_EXTENDED_BOOL = re.compile(rf"= sext i1 (%{NAME}) to (i\d+)")
 _TRAP = re.compile(r"call void @llvm\.(?:trap|debugtrap|ubsantrap)\([^)]*\)")
 _EMPTY_ASSEMBLY = re.compile(r'^  (?:tail )?call void asm [a-z ]*"", .*\n', re.M)
 _DEVICE_FUNCTION = re.compile(r"^define (?:(?:linkonce_odr|weak_odr|weak) )?hidden spir_func", re.M)
@@ -66,6 +67,8 @@ def prepare_for_translation(ir: str) -> str:
     ir = _UNIT_ID.sub("", _spell_out_annotations(ir))
     ir = _CONSTANT_FUNCTION_CAST.sub(r"inttoptr (i64 ptrtoint (\1 to i64) to \2)", ir)
     ir = _ZERO_LENGTH_ARRAY.sub(lambda found: found[0] if found[0][0] == '"' else "[1 x ", ir)
+    # The translator would extend a bool with a constant of only 64 ones.
+    ir = _EXTENDED_BOOL.sub(r"= select i1 \1, \2 -1, \2 0", ir)
     ir, traps = _TRAP.subn(f"call spir_func void @__chip_v1_fault(i32 {FAULT_TRAP})", ir)
     if traps and not re.search(r"^declare .*@__chip_v1_fault\(", ir, re.M):
         ir += "\ndeclare spir_func void @__chip_v1_fault(i32)\n"

@@ -86,6 +86,10 @@ class Origins:
             spaces |= self._unknown_spaces if origin is UNKNOWN else {space_of(origin)}
         return Space.GENERIC if len(spaces) > 1 else next(iter(spaces), Space.GLOBAL)
 
+    def is_mixed(self, origin: Value) -> bool:
+        """Whether some pointer may point either into this object or elsewhere."""
+        return any(origin in origins and len(origins) > 1 for origins in self._origins.values())
+
     def may_be_written(self, origin: Value) -> bool:
         return origin in self.written or origin in self.escaped
 

@@ -73,7 +73,8 @@ def run(compilation: Compilation) -> None:
             value = b.emit("chip.pointer_parameter", PTR, parameter.offset, int(no_alias))
         elif not argument.by_value:
             value = b.load(argument.type, address, min(alignment, BLOCK_ALIGNMENT))
-        elif written or alignment > BLOCK_ALIGNMENT:
+        # NVIDIA's compiler hangs on a pointer that may be to a kernel argument or to elsewhere.
+        elif written or alignment > BLOCK_ALIGNMENT or origins.is_mixed(argument):
             value = b.variable(parameter.size, alignment)
             args = [value, address, constant(I64, parameter.size)]
             aligned = min(alignment, BLOCK_ALIGNMENT)

@@ -127,7 +127,7 @@ class _Ptx(_Subgroups):
 class _Lowering:
     def __init__(self, compilation: Compilation, block: Dim3) -> None:
         kernel, target = compilation.module.kernel, compilation.target
-        self.block, self.ptx = block, target.warps == "ptx"
+        self.block, self.ptx = block, target.ptx_architecture if target.warps == "ptx" else 0
         self.warp = _Ptx(target.ptx_architecture) if self.ptx else _Subgroups()
         uses_warps = _uses_warps(kernel)
         # Subgroups follow ranks for certain only in a one-dimensional work-group.
@@ -156,7 +156,9 @@ class _Lowering:
 
     def count(self, b: Builder, predicate: Value) -> Value:
         if self.ptx:
-            text = "{ .reg .pred p; setp.ne.u32 p, %1, 0; bar.red.popc.u32 %0, 0, p; }"
+            # Unlike `bar`, `barrier` allows a warp's lanes to arrive apart, at copies of it.
+            name = "barrier" if self.ptx >= _FIRST_INDEPENDENT_LANES_ARCHITECTURE else "bar"
+            text = f"{{ .reg .pred p; setp.ne.u32 p, %1, 0; {name}.red.popc.u32 %0, 0, p; }}"
             return b.emit(f"ptx! {text}", I32, predicate)
         b.store(self.counter, constant(I32, 0))
         self.barrier(b)

@@ -50,8 +50,10 @@ def _dispatch(cuts: Cuts) -> Value:
 
     dispatcher = Block("dispatch")
     b = Builder(kernel, dispatcher)
-    state = b.phi(I32, {incoming[c.block][0]: constant(I32, _turn(c)) for c in routed}, "cut")
-    state.add_incoming(state, dispatcher)
+    wish = b.phi(I32, {incoming[c.block][0]: constant(I32, _turn(c)) for c in routed}, "cut")
+    # Hidden from the compiler, which would otherwise copy the dispatcher for each constant.
+    state = b.emit("ptx! mov.u32 %0, %1;", I32, wish)
+    wish.add_incoming(state, dispatcher)
     goes = b.equal(state, b.emit("chip.reduce", I32, warps.ALL_LANES, state, _MINIMUM))
     lanes = b.cell(b.emit("chip.ballot", I32, warps.ALL_LANES, b.resize(goes, I32)), "lanes")
     b.leave_if(b.negate(goes), dispatcher)

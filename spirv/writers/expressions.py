@@ -98,6 +98,10 @@ class Expressions:
         op, args = instruction.op, instruction.args
         if op.startswith("ptx"):
             return self._assembly(instruction, result)
+        if op == "PtrCastToGeneric" and self.target.ptx_architecture:
+            # The pointer really can be in several spaces, so NVIDIA's own inference is kept away.
+            move = f'"mov.b64 %0, %1;" : "=l"(address) : "l"((ulong)(uchar *){self.name(args[0])})'
+            return f"{{ ulong address; __asm__({move}); {result} = (uchar *)address; }}"
         if op == "Store":
             return f"{self._place(instruction, args[1].type)} = {self.name(args[1])};"
         if op == "AtomicCompareExchange" and args[0].type.space is Space.GENERIC:

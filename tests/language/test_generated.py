@@ -4,11 +4,13 @@ import importlib.util
 import subprocess
 from pathlib import Path
 
+import configurations
 import pytest
 
 from chipstar import paths
 
 HERE = Path(__file__).parent
+pytestmark = pytest.mark.skipif(configurations.ON_GPU, reason="needs the compiler, and no device")
 
 
 def load(name):

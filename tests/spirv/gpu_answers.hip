@@ -1,4 +1,4 @@
-// Operations that C++ leaves undefined and that crash or differ on a CPU, but not on a GPU.
+// Operations that a CPU, or the tools on the way to it, would answer differently from a GPU.
 #include "language/checks.h"
 
 DEVICE_CASE(floats_saturate_when_cast, 32) {
@@ -7,6 +7,11 @@ DEVICE_CASE(floats_saturate_when_cast, 32) {
   CHECK(unsigned(huge) == UINT_MAX && unsigned(-huge) == 0);
   CHECK((long long)double(huge) == LLONG_MAX && (unsigned long long)huge == ULLONG_MAX);
   CHECK(int(opaque(-2.9f) - threadIdx.x) == -2 - int(threadIdx.x));
+}
+
+DEVICE_CASE(a_bool_extends_to_all_128_bits, 1) {
+  const auto wide = opaque((unsigned _BitInt(128))0) - (opaque(3) > threadIdx.x);
+  CHECK(opaque((unsigned long long)(wide >> 64)) == ~0ull);
 }
 
 HOST_CASE(dividing_by_zero_does_not_kill_the_process) {
