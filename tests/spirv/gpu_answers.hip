@@ -19,3 +19,18 @@ HOST_CASE(dividing_by_zero_does_not_kill_the_process) {
                                         [](int divisor, int &result) { result = INT_MIN / divisor; });
   REQUIRE(quotients[2] == INT_MIN / 2);
 }
+
+HOST_CASE(wide_shifts_carry_between_limbs) {
+  std::vector<unsigned> amounts(128);
+  for (unsigned n = 0; n < 128; n++) amounts[n] = n;
+  auto shifted = [] __host__ __device__(unsigned n, unsigned long long &result) {
+    const unsigned _BitInt(128) x = (unsigned _BitInt(128))0x9e3779b97f4a7c15 * (~0ull - n);
+    result = (x << n >> 64) + 3 * (x >> n) + 5 * ((_BitInt(128))x >> n >> 40);
+  };
+  const auto got = on_device<unsigned long long>(amounts, shifted);
+  for (unsigned n : amounts) {
+    unsigned long long wanted;
+    shifted(n, wanted);
+    REQUIRE(got[n] == wanted);
+  }
+}
