@@ -5,13 +5,10 @@ from math import prod
 from chipstar.spirv import binary
 from chipstar.spirv.plan import InitialData, KernelInfo, ModuleInfo
 from chipstar.spirv.reader.data import data_layout, wrapped_kernel
-from chipstar.spirv.reader.imports import is_provided
 from chipstar.spirv.reader.index import ModuleIndex, index_module, reading
 from chipstar.spirv.reader.signatures import lay_out, read_arguments
 
 _LAUNCH_BOUNDS = "chip.launch_bounds="
-# Virtual tables name these, but only a broken program calls them: that is a bad function pointer.
-_NEVER_CALLED = ("__cxa_pure_virtual", "__cxa_deleted_virtual")
 
 
 def _describe_kernel(index: ModuleIndex, name: str, entry_point: int) -> KernelInfo:
@@ -46,18 +43,3 @@ def describe(module: bytes) -> ModuleInfo:
 def initial_data(module: bytes) -> InitialData:
     with reading():
         return data_layout(index_module(module)).initial_data()
-
-
-def undefined_symbols(module: bytes) -> list[str]:
-    """The imported functions and variables that nothing will provide."""
-    index = index_module(module)
-    with reading():
-        provided = {
-            id for id, storage in index.variables().items() if storage in ("Workgroup", "Input")
-        }
-        linked = (index.linkage(id) for id in index.decorations if id not in provided)
-        return [
-            name
-            for name, imported in linked
-            if imported and not is_provided(name) and name not in _NEVER_CALLED
-        ]

@@ -99,10 +99,6 @@ def _operation(symbol: str) -> str | None:
     return op if op in PUBLIC_INTRINSICS else None
 
 
-def is_provided(symbol: str) -> bool:
-    return bool(_operation(symbol) or _llvm_name(symbol))
-
-
 def call_import(builder: Builder, symbol: str, type: Type, args: Sequence[Value]) -> Value:
     if op := _operation(symbol):
         return builder.emit(op, type, *args)
