@@ -71,6 +71,7 @@ def tables():
         "sin_small": in_square_to_an_eighth_turn(lambda x: (mp.sin(x) - x) / x**3),
         "cos_small": in_square_to_an_eighth_turn(lambda x: (mp.cos(x) - 1) / x**2),
         "tan_small": in_square_to_an_eighth_turn(lambda x: (mp.tan(x) - x) / x**3),
+        "reciprocal_gamma": chebyshev_series(lambda u: (mp.rgamma(1 + u) - 1) / u, -0.5, 0.5),
         "erfcx_small": on_unit_interval(lambda u: erfcx(u / 2)),
         "erfcx": on_octaves(erfcx, -1, 4),
         "erfcx_large": on_unit_interval(lambda u: erfcx(16 / mp.sqrt(u)) * 16 / mp.sqrt(u)),

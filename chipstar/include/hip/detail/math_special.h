@@ -1,11 +1,12 @@
-// The inverse and scaled error functions, the normal distribution and the Bessel functions.
-// Each is a table of polynomials (math_tables.h) with one row for each octave of its argument.
+// The inverse and scaled error functions, the normal distribution, gamma and the Bessel functions.
+// Most are a table of polynomials (math_tables.h) with one row for each octave of its argument.
 #pragma once
 
 #include <hip/detail/math_trigonometry.h>
 
 __CHIP_OPENCL(float, erfc, float)
 __CHIP_OPENCL(double, erfc, double)
+__CHIP_OPENCL(double, tgamma, double)
 
 __CHIP_BEGIN_EXACT
 namespace __chip {
@@ -62,6 +63,28 @@ template <class Real> __CHIP_DEVICE Real inverse_erf(Real x, Real q) {
 template <class Real> __CHIP_DEVICE Real inverse_erfc(Real q) {
   Real value = inverse_erf(fabs(1 - q), q > 1 ? 2 - q : q);
   return q > 1 ? -value : value;
+}
+
+// In single precision, NVIDIA's driver misses HIP's bound below zero. With x = n + f, the result is
+// gamma(1 + f) times or over the factors from f to x, each of them exact.
+template <class Real> __CHIP_DEVICE Real gamma_function(Real x) {
+  if (sizeof(Real) == 8)
+    return __spirv_ocl_tgamma(double(x));
+  Real whole = rint(x), f = x - whole;
+  if (!(x < 36))
+    return x * infinity<Real>();
+  if (x <= 0 && x == whole)
+    return x == 0 ? 1 / x : not_a_number<Real>();
+  int n = whole < -44 ? -44 - (int(whole) & 1) : int(whole); // all below are zero, with a sign
+  Real scale = n > 20 || n < -20 ? 0x1p-64f : 1, product = scale, lost = 0;
+  for (int k = n > 0 ? 1 : n; k < (n > 0 ? n : 1); ++k) {
+    Real factor = f + k, next = product * factor;
+    lost = fma(lost, factor, fma(product, factor, -next));
+    product = next;
+  }
+  Real reciprocal = fma(f, polynomial(tables<Real>::reciprocal_gamma, f), Real(1));
+  return n > 0 ? (product + lost) / reciprocal / scale
+               : scale / fma(product, reciprocal, lost * reciprocal);
 }
 
 // The modified Bessel function of order 0 or 1 at |x|.
@@ -157,6 +180,7 @@ __CHIP_UNARY(erfinv, copysign(__chip::inverse_erf(fabs(x), 1 - fabs(x)), x))
 __CHIP_UNARY(erfcinv, __chip::inverse_erfc(x))
 __CHIP_UNARY(normcdf, __chip::normal_distribution(x))
 __CHIP_UNARY(normcdfinv, 0 - decltype(x)(1.41421356237309504880) * __chip::inverse_erfc(2 * x))
+__CHIP_UNARY(tgamma, __chip::gamma_function(x))
 __CHIP_UNARY(cyl_bessel_i0, __chip::bessel_i(0, x))
 __CHIP_UNARY(cyl_bessel_i1, copysign(__chip::bessel_i(1, x), x))
 __CHIP_UNARY(j0, __chip::bessel_j(0, x))
