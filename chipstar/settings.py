@@ -42,6 +42,8 @@ class Settings:
         self.thread_mapping = self._choice("CHIP_THREAD_MAPPING", "loops", "native")
         self.queue_profiling = not self._flag("CHIP_OCL_DISABLE_QUEUE_PROFILING", False)
         self.launch_blocking = self._flag("HIP_LAUNCH_BLOCKING", False)
+        # Whether the C library may repeat planned work. If not, Python sees all of it.
+        self.replay = not self.launch_blocking
 
         self.lazy_jit = self._flag("CHIP_LAZY_JIT", True)
         self.jit_flags = self._text("CHIP_JIT_FLAGS")

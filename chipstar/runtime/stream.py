@@ -118,7 +118,7 @@ class Stream:
             self._submitted += 1
             command.enqueue(self)
             self.queue.flush()
-            if not (self.device.coherence.blocks or settings().launch_blocking):
+            if settings().replay and not self.device.coherence.blocks:
                 self.gate.open()
 
     def expose_queue(self) -> None:
