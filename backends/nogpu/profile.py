@@ -18,6 +18,7 @@ from chipstar.backends.capabilities import Capabilities, target_for
 from chipstar.settings import SettingError, Settings
 
 VERSION = 1
+MAX_BYTES = 1 << 20
 
 _REPORT_FIELDS = ("version", "devices", "skipped", "problem")
 _DEVICE_FIELDS = ("index", "name", "strategy", "capabilities", "target")
@@ -86,10 +87,14 @@ def _checked(value: Any, kind: Any, where: str) -> Any:
         if value in choices:
             return value
         wanted = f"one of: {', '.join(choices)}"
+    elif kind is str:
+        if isinstance(value, str) and not re.search("[\0\ud800-\udfff]", value):
+            return value
+        wanted = "text"
     else:
         if type(value) is kind and (kind is not int or 0 <= value < 2**63):
             return value
-        wanted = {int: "a whole number", bool: "true or false", str: "text"}[kind]
+        wanted = {int: "a whole number", bool: "true or false"}[kind]
     raise ProfileError(f"{where} is {json.dumps(value, default=repr)}, not {wanted}")
 
 
@@ -133,8 +138,11 @@ def read(path: str | os.PathLike[str] | None, chosen: Settings) -> list[Capabili
         return [DEFAULT]
     try:
         with open(path, "rb") as file:
-            # Given bytes, json finds the encoding and drops a byte order mark.
-            report = json.loads(file.read(), object_pairs_hook=_without_repeats)
+            text = file.read(MAX_BYTES + 1)
+        if len(text) > MAX_BYTES:
+            raise ProfileError(f"it is larger than {MAX_BYTES} bytes")
+        # Given bytes, json finds the encoding and drops a byte order mark.
+        report = json.loads(text, object_pairs_hook=_without_repeats)
         if isinstance(report, dict) and report.get("version") != VERSION:
             raise ProfileError(f"version is {report.get('version')}: this chipstar reads {VERSION}")
         devices = _object(report, _REPORT_FIELDS, "").get("devices")

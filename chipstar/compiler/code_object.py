@@ -4,6 +4,7 @@ A little-endian header (magic, version, kind, payload bytes, payload CRC-32, 4 s
 followed by the payload. The checksum lets a reader find containers inside any file.
 """
 
+import os
 import struct
 import zlib
 from collections.abc import Iterator
@@ -14,6 +15,8 @@ from chipstar.spirv.errors import InvalidModuleError
 MAGIC = b"\x7fCHIPOBJ"
 VERSION = 1
 MAX_PAYLOAD_BYTES = 1 << 30
+# Each may cost a pass over the rest of the file.
+MAX_CORRUPT_CONTAINERS = 16
 _HEADER = struct.Struct("<8sIIQI4x")
 HEADER_BYTES = _HEADER.size
 _SPIRV_MAGIC = b"\x03\x02\x23\x07"
@@ -68,16 +71,41 @@ def unpack(data: bytes) -> bytes:
     return payload
 
 
+def read_file(path: str | os.PathLike[str]) -> bytes:
+    """The bytes of a container or of plain SPIR-V, and no more of any other file than tells."""
+    with open(path, "rb") as file:
+        start = file.read(HEADER_BYTES)
+        size = MAX_PAYLOAD_BYTES + 1 if start.startswith(_SPIRV_MAGIC) else total_size(start)
+        pieces, left = [start], size - len(start)
+        while piece := file.read(min(left, 1 << 20)):
+            pieces.append(piece)
+            left -= len(piece)
+    return b"".join(pieces)
+
+
+def _claimed_size(data: bytes, position: int) -> int | None:
+    """None where the magic is ordinary data."""
+    try:
+        size = total_size(data[position : position + HEADER_BYTES])
+    except InvalidModuleError:
+        return None
+    return size if position + size <= len(data) else None
+
+
 def find_all(data: bytes, kind: Kind = Kind.SPIRV) -> Iterator[bytes]:
     """The payloads of that kind in an executable, library, object or archive."""
-    position = data.find(MAGIC)
+    position, corrupt = data.find(MAGIC), 0
     while position >= 0:
-        try:
-            size = total_size(data[position : position + HEADER_BYTES])
-            found, payload = read(data[position : position + size])
-        except InvalidModuleError:
-            size = len(MAGIC)  # the magic as ordinary data
-        else:
-            if found is kind:
-                yield payload
-        position = data.find(MAGIC, position + size)
+        step = len(MAGIC)
+        if size := _claimed_size(data, position):
+            try:
+                found, payload = read(data[position : position + size])
+            except InvalidModuleError:
+                corrupt += 1
+                if corrupt > MAX_CORRUPT_CONTAINERS:
+                    raise
+            else:
+                step = size
+                if found is kind:
+                    yield payload
+        position = data.find(MAGIC, position + step)

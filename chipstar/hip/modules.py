@@ -53,7 +53,7 @@ def hipModuleLoad(path: bytes | None) -> int:
     """Loads a file from `hipcc --genco`, or of plain OpenCL SPIR-V."""
     file = Path(_name(path))
     try:
-        image = file.read_bytes()
+        image = code_object.read_file(file)
     except OSError as error:
         raise HipError(hipError_t.hipErrorFileNotFound, f"{file}: {error.strerror}") from None
     return modules.add(load_module(image))

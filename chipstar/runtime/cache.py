@@ -25,7 +25,7 @@ from chipstar.settings import settings
 
 MAX_BYTES = 512 << 20
 _MAGIC = b"CHIPCACH"
-_VERSION = 1
+_VERSION = 2
 _HEADER = struct.Struct("<8sII32s")
 
 
@@ -77,21 +77,32 @@ def is_on() -> bool:
     return _directory() is not None
 
 
-def _checksum(key: str, body: bytes) -> bytes:
-    return bytes.fromhex(digest(key, body))
+def _header(key: str, fields: bytes, data: bytes) -> bytes:
+    return _HEADER.pack(_MAGIC, _VERSION, len(fields), bytes.fromhex(digest(key, fields, data)))
+
+
+def encode(key: str, entry: Entry) -> bytes:
+    fields = json.dumps(entry.fields).encode()
+    return _header(key, fields, entry.data) + fields + entry.data
+
+
+def decode(key: str, stored: bytes) -> Entry | None:
+    """Nothing is parsed before the digest has shown it to be what was written."""
+    if len(stored) < _HEADER.size:
+        return None
+    end = _HEADER.size + _HEADER.unpack_from(stored)[2]
+    fields, data = stored[_HEADER.size : end], stored[end:]
+    if not stored.startswith(_header(key, fields, data)):
+        return None
+    return Entry(json.loads(fields), data)
 
 
 def load(key: str) -> Entry | None:
     if (directory := _directory()) is None:
         return None
     try:
-        stored = (directory / key).read_bytes()
-        magic, version, length, checksum = _HEADER.unpack_from(stored)
-        body = stored[_HEADER.size :]
-        if (magic, version, checksum) != (_MAGIC, _VERSION, _checksum(key, body)):
-            return None
-        return Entry(json.loads(body[:length]), body[length:])
-    except (OSError, struct.error, ValueError):
+        return decode(key, (directory / key).read_bytes())
+    except OSError:
         return None
 
 
@@ -112,12 +123,10 @@ def trim(directory: Path, max_bytes: int) -> None:
 def store(key: str, entry: Entry) -> None:
     if (directory := _directory()) is None:
         return
-    fields = json.dumps(entry.fields).encode()
-    body = fields + entry.data
     draft = directory / f"{key}.{os.getpid()}.{threading.get_ident()}.part"
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-            file.write(_HEADER.pack(_MAGIC, _VERSION, len(fields), _checksum(key, body)) + body)
+            file.write(encode(key, entry))
         draft.replace(directory / key)
         if key.startswith("0"):  # now and then
             trim(directory, MAX_BYTES)

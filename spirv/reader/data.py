@@ -3,11 +3,12 @@
 Drivers limit program-scope variables to about 64 KB, or lack them, so none reaches a driver.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from chipstar.spirv.errors import UnsupportedError
+from chipstar.spirv.errors import InvalidModuleError, UnsupportedError
 from chipstar.spirv.grammar.tables import INSTRUCTIONS
 from chipstar.spirv.ir.folding import UNSIGNED
 from chipstar.spirv.ir.types import Type, align_up
@@ -15,6 +16,7 @@ from chipstar.spirv.plan import InitialData, VariableInfo
 from chipstar.spirv.reader.index import ModuleIndex
 
 MAX_IMAGE_BYTES = 1 << 32
+MAX_RELOCATIONS = 1 << 22
 # A function's address is its number times this, as C++ member pointers use the lowest bit.
 FUNCTION_ALIGNMENT = 16
 _CASTS = {
@@ -43,6 +45,7 @@ class DataLayout:
         self.index = index
         self.places: dict[int, VariableInfo] = {}
         self.size, self.alignment = 0, 1
+        self._evaluated: dict[int, Address] = {}
         # Zeros go last, where the image need not hold them.
         for id in sorted(filter(self._is_data, index.variables()), key=self.is_zero):
             type = index.pointee(index.declarations[id].operands[0])
@@ -71,6 +74,11 @@ class DataLayout:
         return not initial or self.index.declarations[initial[0]].op in ("ConstantNull", "Undef")
 
     def evaluate(self, id: int) -> Address:
+        if id not in self._evaluated:
+            self._evaluated[id] = self._evaluate(id)
+        return self._evaluated[id]
+
+    def _evaluate(self, id: int) -> Address:
         op, operands, _ = self.index.declarations[id]
         if op == "Variable":
             return Address(id, 0)
@@ -93,7 +101,9 @@ class DataLayout:
             if op == "ISub" and base == other.base:
                 return Address(0, offset - other.offset)
             if not other.base and (not base or op in ("IAdd", "ISub")):
-                return Address(base, int(UNSIGNED[op](offset, other.offset)))
+                value = int(UNSIGNED[op](offset, other.offset))
+                mask = (1 << self.index.type(operands[0]).bits) - 1
+                return Address(base, value if base else value & mask)
         raise UnsupportedError(f"Op{op} on an address is not supported in a constant")
 
     def place(self, variable: int) -> VariableInfo:
@@ -106,22 +116,43 @@ class DataLayout:
         size = max((place.offset + place.size for place in filled.values()), default=0)
         if size > MAX_IMAGE_BYTES:
             raise UnsupportedError(f"initialised device variables exceed {MAX_IMAGE_BYTES} bytes")
-        image, relocations = bytearray(size), []
-        pending = [(self.index.declarations[id].operands[3], p.offset) for id, p in filled.items()]
+        image = bytearray(size)
+        relocations: list[int] = []
+        # Where each composite was first written: nested repeats are copied, not gone through.
+        written: dict[int, int] = {}
+        pending = [(self._initialiser(id), place.offset) for id, place in reversed(filled.items())]
         while pending:
             id, position = pending.pop()
             op, operands, _ = self.index.declarations[id]
             type = self.index.type(operands[0])
-            if op.endswith("ConstantComposite"):
-                pending += [(m, position + type.offset_of(n)) for n, m in enumerate(operands[2:])]
+            if (first := written.get(id)) is not None:
+                image[position : position + type.size] = image[first : first + type.size]
+                start, end = (bisect_left(relocations, at) for at in (first, first + type.size))
+                relocations += [at - first + position for at in relocations[start:end]]
+            elif op.endswith("ConstantComposite"):
+                written[id] = position
+                members = enumerate(self.index.members(id))
+                pending += reversed([(m, position + type.offset_of(n)) for n, m in members])
             elif op not in ("ConstantNull", "Undef"):
                 base, value = self.evaluate(id)
+                if type.is_composite or (base and type.size != 8):
+                    raise UnsupportedError(f"Op{op} cannot give the initial value of a {type}")
                 if base:
                     value += self.place(base).offset
                     relocations.append(position)
                 value &= (1 << 8 * type.size) - 1
                 image[position : position + type.size] = value.to_bytes(type.size, "little")
-        return InitialData(bytes(image), tuple(sorted(relocations)))
+            if len(relocations) > MAX_RELOCATIONS:
+                raise UnsupportedError(f"device variables hold over {MAX_RELOCATIONS} addresses")
+        return InitialData(bytes(image), tuple(relocations))
+
+    def _initialiser(self, variable: int) -> int:
+        initial = self.index.declarations[variable].operands[3]
+        type = self.index.type(self.index.declarations[initial].operands[0])
+        if type.size > self.places[variable].size:
+            name = self.index.name(variable)
+            raise InvalidModuleError(f"invalid SPIR-V: the initial value of '{name}' is too large")
+        return initial
 
 
 def wrapped_kernel(index: ModuleIndex, entry_point: int) -> int:

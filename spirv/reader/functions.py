@@ -162,7 +162,7 @@ class FunctionReader:
         return self.index.pointee(type)
 
     def _read_value(self, op: str, type_id: int, id: int, operands: Sequence[int]) -> Value:
-        b, type = self.builder, self.index.type(type_id)
+        b, type = self.builder, self.index.value_type(type_id)
         if op in ops.ELEMENTWISE or op in ops.COMPOSITE:
             return self._read_plain(op, type, id, operands)
         if op in expansions.CORE:

@@ -1,5 +1,6 @@
 """Calls to functions that a module only declares: our intrinsics, and those of LLVM."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from chipstar.spirv.errors import UnsupportedError
@@ -11,6 +12,8 @@ from chipstar.spirv.ir.values import NOTHING, Value, constant
 INTRINSIC_PREFIX = "__chip_v1_"
 # Dumps hold the pipeline's own operations as imports named "<prefix><number> <operation>".
 INTERNAL_PREFIX = "__chip_internal_"
+# The writer prints an operation's name, and its PTX in a string: neither may hold OpenCL C.
+_INTERNAL_SYMBOL = re.compile(r'\w+ ([\w.]+|ptx!? [^"\\\n\r]*)', re.ASCII)
 
 _Expansion = Callable[[Builder, str, Type, Sequence[Value]], Value]
 
@@ -94,7 +97,8 @@ def _llvm_name(symbol: str) -> str | None:
 
 def _operation(symbol: str) -> str | None:
     if symbol.startswith(INTERNAL_PREFIX):
-        return symbol.partition(" ")[2]
+        found = _INTERNAL_SYMBOL.fullmatch(symbol)
+        return found[1] if found else None
     op = symbol.replace(INTRINSIC_PREFIX, "chip.", 1)
     return op if op in PUBLIC_INTRINSICS else None
 

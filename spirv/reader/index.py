@@ -12,6 +12,11 @@ from chipstar.spirv.ir.types import Type
 from chipstar.spirv.ir.values import Constant, composite, constant
 
 MAX_INTEGER_BITS = 4096
+MAX_GROUP_DECORATIONS = 64
+MAX_NESTING = 1024
+MAX_TYPE_BYTES = 1 << 62
+# Passes take an aggregate value apart, member by member. Variables may be of any size.
+MAX_VALUE_MEMBERS = 1 << 16
 
 
 @contextmanager
@@ -19,7 +24,9 @@ def reading() -> Iterator[None]:
     """Reports what a malformed module makes the reader trip over as an invalid module."""
     try:
         yield
-    except (LookupError, ValueError, ArithmeticError, StopIteration, RecursionError) as error:
+    except RecursionError:
+        raise InvalidModuleError("the module's constants or calls nest too deeply") from None
+    except (LookupError, ValueError, ArithmeticError, StopIteration) as error:
         kind = "an undefined id or a missing operand"
         detail = kind if isinstance(error, LookupError) else "a value out of range"
         raise InvalidModuleError(f"invalid SPIR-V: it holds {detail} ({error!r})") from error
@@ -38,6 +45,7 @@ class ModuleIndex:
         self.instruction_sets: dict[int, str] = {}
         self.function_positions: dict[int, int] = {}
         self._constants: dict[int, Constant | None] = {}
+        self._shapes: dict[Type, tuple[int, int]] = {}  # depth, and members at all depths
         self._has_memory_model = False
         for instruction in binary.instructions(self.words):
             if instruction.op == "Function":
@@ -56,7 +64,10 @@ class ModuleIndex:
         elif op == "GroupDecorate":
             for target in operands[1:]:
                 for kind, entries in self.decorations.get(operands[0], {}).items():
-                    self.decorations.setdefault(target, {}).setdefault(kind, []).extend(entries)
+                    known = self.decorations.setdefault(target, {}).setdefault(kind, [])
+                    if len(known) + len(entries) > MAX_GROUP_DECORATIONS:
+                        raise InvalidModuleError(f"invalid SPIR-V: id {target} repeats {kind}")
+                    known += entries
         elif op == "MemoryModel":
             self._has_memory_model = True
             if binary.enum_name("AddressingModel", operands[0]) != "Physical64":
@@ -74,6 +85,7 @@ class ModuleIndex:
             self.declarations[operands[0]] = instruction
             if (type := self._read_type(op, operands)) is not None:
                 self.types[operands[0]] = type
+                self._measure(type)
         elif op.startswith(("Constant", "SpecConstant")) or op in ("Variable", "Undef"):
             self.declarations[operands[1]] = instruction
 
@@ -90,13 +102,25 @@ class ModuleIndex:
             case "TypeFloat" if operands[1] in (16, 32, 64):
                 return types.floating(operands[1])
             case "TypeVector" if 1 < operands[2] <= 1024:
-                return types.vector(self.type(operands[1]), operands[2])
+                if not (element := self.type(operands[1])).is_composite:
+                    return types.vector(element, operands[2])
             case "TypeArray":
                 return types.array(self.type(operands[1]), self.number(operands[2]))
             case "TypeStruct":
                 packed = self.decoration(operands[0], "CPacked") is not None
                 return types.struct(tuple(map(self.type, operands[1:])), packed)
         return None
+
+    def _measure(self, type: Type) -> None:
+        """A few instructions can describe a type that no machine could go through."""
+        shapes = [self._shapes.get(member, (0, 0)) for member in type.members]
+        depth = max((1 + depth for depth, _ in shapes), default=0)
+        if depth > MAX_NESTING:
+            raise InvalidModuleError(f"the module's types nest more than {MAX_NESTING} deep")
+        if max(type.size, type.count) > MAX_TYPE_BYTES:
+            raise InvalidModuleError(f"the module has a type of more than {MAX_TYPE_BYTES} bytes")
+        members = sum(1 + count for _, count in shapes)
+        self._shapes[type] = depth, members * (1 if type.kind == "struct" else type.count)
 
     def _locate_functions(self, position: int) -> None:
         words, inside = self.words, False
@@ -105,6 +129,10 @@ class ModuleIndex:
             length = binary.instruction_length(words, position)
             opcode = words[position] & 0xFFFF
             if opcode == start:
+                if inside:
+                    raise InvalidModuleError(
+                        f"invalid SPIR-V: a function inside another at byte {4 * position}"
+                    )
                 self.function_positions[words[position + 2]] = position
                 inside = True
             elif opcode == end:
@@ -126,6 +154,24 @@ class ModuleIndex:
         if id not in self.types:
             raise UnsupportedError(f"the type Op{self.declarations[id].op} is not supported")
         return self.types[id]
+
+    def value_type(self, id: int) -> Type:
+        """The type of something that a function computes with."""
+        type = self.type(id)
+        if self._shapes.get(type, (0, 0))[1] > MAX_VALUE_MEMBERS:
+            raise UnsupportedError(f"a value has more than {MAX_VALUE_MEMBERS} members")
+        return type
+
+    def members(self, composite: int) -> Sequence[int]:
+        """The ids in a composite constant, once they are seen to fill it exactly."""
+        type_id, _, *members = self.declarations[composite].operands
+        type = self.type(type_id)
+        if len(members) != type.count or any(
+            self.type(self.declarations[member].operands[0]).size != type.member(number).size
+            for number, member in enumerate(members)
+        ):
+            raise InvalidModuleError(f"invalid SPIR-V: constant {composite} does not fit its type")
+        return members
 
     def storage_class(self, pointer_type: int) -> str:
         return binary.enum_name("StorageClass", self.declarations[pointer_type].operands[1])
@@ -176,7 +222,7 @@ class ModuleIndex:
             case "ConstantFalse" | "ConstantNull" | "Undef":
                 return constant(self.type(operands[0]), 0)
             case "ConstantComposite":
-                members = [member for member in map(self.constant, operands[2:]) if member]
+                members = [member for member in map(self.constant, self.members(id)) if member]
                 if len(members) == len(operands) - 2:
                     return composite(self.type(operands[0]), members)
         return None

@@ -53,7 +53,9 @@ class KernelLoader:
         if id not in self.functions:
             result, _, control, _ = next(self.index.function_body(id)).operands
             arguments = read_arguments(self.index, id, is_kernel)
-            function = Function(self.index.name(id), self.index.type(result), [*arguments.values()])
+            function = Function(
+                self.index.name(id), self.index.value_type(result), [*arguments.values()]
+            )
             no_inline = binary.enum_value("FunctionControl", "DontInline")
             function.keep_out_of_line = bool(control & no_inline)
             self.functions[id] = function
@@ -86,12 +88,12 @@ class KernelLoader:
 
     def global_value(self, builder: Builder, id: int) -> Value:
         """A constant or a variable's address, computed with `builder` where that takes code."""
-        if plain := self.index.constant(id):
-            return plain
         if id in self.layout.function_addresses:
             return constant(PTR, self.layout.function_addresses[id])
         op, operands, _ = self.index.declarations[id]
-        type = self.index.type(operands[0])
+        type = self.index.value_type(operands[0])
+        if plain := self.index.constant(id):
+            return plain
         if op.endswith("ConstantComposite"):
             return builder.construct(type, [self.global_value(builder, m) for m in operands[2:]])
         base, offset = self.layout.evaluate(id)

@@ -26,7 +26,7 @@ def read_arguments(index: ModuleIndex, function: int, is_kernel: bool) -> dict[i
         if op != "FunctionParameter":
             continue
         type, id = operands
-        argument = Argument(index.type(type), index.name(id).removesuffix(".coerce"))
+        argument = Argument(index.value_type(type), index.name(id).removesuffix(".coerce"))
         attributes = {
             binary.enum_name("FunctionParameterAttribute", entry[0])
             for entry in index.decorations.get(id, {}).get("FuncParamAttr", ())
