@@ -5,7 +5,7 @@ without end on them, and other compilers give up optimising.
 
 Rewrite: every edge to one of the entries goes to a new header, which switches to that entry.
 
-Limits: none.
+Limits: not on NVIDIA, whose compiler takes such loops, and does better without the headers.
 """
 
 from chipstar.spirv.ir import cfg
@@ -45,6 +45,8 @@ def _find_entries(function: Function) -> dict[Block, list[Block]] | None:
 
 
 def run(compilation: Compilation) -> None:
+    if compilation.target.ptx_architecture:
+        return
     for function in compilation.module.functions():
         while entries := _find_entries(function):
             _give_one_header(function, entries)

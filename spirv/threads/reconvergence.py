@@ -14,7 +14,7 @@ from chipstar.spirv.ir.edit import retarget
 from chipstar.spirv.ir.outline import region_blocks
 from chipstar.spirv.ir.ssa import demote
 from chipstar.spirv.ir.types import I32, VOID
-from chipstar.spirv.ir.values import Block, Function, Value, constant
+from chipstar.spirv.ir.values import Block, Function, Instruction, Value, constant
 from chipstar.spirv.threads import warps
 from chipstar.spirv.threads.cuts import Cut, Cuts
 from chipstar.spirv.threads.regions import FINISHED, state_at
@@ -48,14 +48,18 @@ def _dispatch(cuts: Cuts) -> Value:
     crossing = {value: None for cut in routed for value in live[cut.block]}
     demote(kernel, [value for value in crossing if value not in kernel.entry.instructions])
 
+    # NVIDIA's assembler takes a constant full mask as proof that the lanes arrive together, and
+    # then leaves out the wait. So the dispatcher's mask is a vote, taken before any branch.
+    warp = Instruction("chip.ballot", I32, [warps.ALL_LANES, constant(I32, 1)], name="warp")
+    kernel.entry.instructions.insert(-1, warp)
     dispatcher = Block("dispatch")
     b = Builder(kernel, dispatcher)
     wish = b.phi(I32, {incoming[c.block][0]: constant(I32, _turn(c)) for c in routed}, "cut")
     # Hidden from the compiler, which would otherwise copy the dispatcher for each constant.
     state = b.emit("ptx! mov.u32 %0, %1;", I32, wish)
     wish.add_incoming(state, dispatcher)
-    goes = b.equal(state, b.emit("chip.reduce", I32, warps.ALL_LANES, state, _MINIMUM))
-    lanes = b.cell(b.emit("chip.ballot", I32, warps.ALL_LANES, b.resize(goes, I32)), "lanes")
+    goes = b.equal(state, b.emit("chip.reduce", I32, warp, state, _MINIMUM))
+    lanes = b.cell(b.emit("chip.ballot", I32, warp, b.resize(goes, I32)), "lanes")
     b.leave_if(b.negate(goes), dispatcher)
     last, *others = routed
     b.switch(state, last.block, {_turn(cut): cut.block for cut in others})

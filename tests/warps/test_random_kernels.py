@@ -7,11 +7,14 @@ import pytest
 
 PER_PROGRAM = 10
 COUNT = int(os.environ.get("CHIPSTAR_TEST_KERNELS", PER_PROGRAM))
+PROGRAMS = [range(first, first + PER_PROGRAM) for first in range(0, COUNT, PER_PROGRAM)]
+# NVIDIA's assembler drops the dispatcher's wait in these if its mask is a constant.
+PROGRAMS.append((119, 756, 901))
 
 
-@pytest.mark.parametrize("first_seed", range(0, COUNT, PER_PROGRAM))
-def test_random_kernels_match_the_model(build, run, first_seed, mapping):
-    kernels = [lockstep_model.Kernel(first_seed + n) for n in range(PER_PROGRAM)]
+@pytest.mark.parametrize("seeds", PROGRAMS, ids=lambda seeds: seeds[0])
+def test_random_kernels_match_the_model(build, run, seeds, mapping):
+    kernels = list(map(lockstep_model.Kernel, seeds))
     result = run(build(lockstep_model.program(kernels), "-w"), env=mapping)
     assert (result.returncode, result.stderr) == (0, "")
     wrong_seeds = [
