@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from chipstar.compiler.signatures import CType, Signature
-from chipstar.python import layouts
+from chipstar.python import launcher, layouts
 from chipstar.python.arrays import Array
 from chipstar.python.pointers import Pointer
 from chipstar.runtime.threads import thread
@@ -28,15 +28,17 @@ _CODES = {
 BAD_VALUE = (struct.error, TypeError, ValueError, OverflowError)
 
 
-def _pointer_converter(pointee: CType) -> Converter:
-    accepted: set[np.dtype[Any]] = set()
+class _ToAddress:
+    def __init__(self, pointee: CType) -> None:
+        self._pointee = pointee
+        self.accepted: set[np.dtype[Any]] = set()
 
-    def convert(value: Any) -> int:
+    def __call__(self, value: Any) -> int:
         if type(value) is Array:
-            if value.dtype not in accepted:
-                if not layouts.may_point_to(pointee, value.dtype):
+            if value.dtype not in self.accepted:
+                if not layouts.may_point_to(self._pointee, value.dtype):
                     raise TypeError(f"got an array of {value.dtype}")
-                accepted.add(value.dtype)
+                self.accepted.add(value.dtype)
             if value.device._device_index != thread.record.device:
                 raise ValueError(f"the array is on {value.device}, which is not the current one")
             return value.address
@@ -44,8 +46,6 @@ def _pointer_converter(pointee: CType) -> Converter:
             return int(value or 0)
         hint = "; copy it with chipstar.asarray" if isinstance(value, np.ndarray) else ""
         raise TypeError(f"expected a chipstar.Array, not {type(value).__name__}{hint}")
-
-    return convert
 
 
 def _truth(value: Any) -> bool:
@@ -85,10 +85,18 @@ def _record(c_type: CType, value: Any) -> bytes:
 def _encoding(c_type: CType) -> tuple[str, Converter | None]:
     """The type's struct code, and what turns an argument into a value for it."""
     if c_type["kind"] == "pointer":
-        return "Q", _pointer_converter(c_type["element"])
+        return "Q", _ToAddress(c_type["element"])
     if code := _CODES.get((c_type["kind"], c_type["size"])):
         return code, _truth if c_type["kind"] == "b" else None
     return f"{c_type['size']}s", partial(_record, c_type)
+
+
+def _in_c(c_type: CType, convert: Converter | None, offset: int) -> launcher.Conversion | None:
+    """The same encoding for the C library, if it has one."""
+    if isinstance(convert, _ToAddress):
+        return launcher.to_address(offset, convert.accepted)
+    kind = c_type["kind"], c_type["size"]
+    return launcher.to_number(offset, *kind) if kind in _CODES else None
 
 
 class Parameters:
@@ -102,7 +110,11 @@ class Parameters:
             (i, convert) for i, (_, convert) in enumerate(self._encodings) if convert
         ]
         self.layout, end = "", 0
-        for (code, _), parameter in zip(self._encodings, info.parameters, strict=True):
+        self.in_c: list[launcher.Conversion | None] = []
+        for (_, c_type), (code, convert), parameter in zip(
+            signature, self._encodings, info.parameters, strict=True
+        ):
+            self.in_c.append(_in_c(c_type, convert, parameter.offset))
             self.layout += f"{parameter.offset - end}x{code}"
             end = parameter.offset + struct.calcsize(f"<{code}")
         self.layout += f"{info.header_offset - end}x"

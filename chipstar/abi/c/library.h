@@ -39,6 +39,8 @@ int replay_copy(void* target, const void* source, size_t size, hipMemcpyKind kin
 int replay_graph(hipGraphExec_t executable, hipStream_t stream, hipError_t* status);
 int replay_launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
                   hipStream_t stream);
+int replay_packed(const void* function, dim3 grid, dim3 block, const char* parameters,
+                  size_t shared, hipStream_t stream);
 
 /* Whether the process has memory at all of these addresses. */
 EXPORT int chipstar_is_mapped(uint64_t address, uint64_t size);

@@ -301,6 +301,11 @@ int replay_launch(const void* function, dim3 grid, dim3 block, void** arguments,
   return through_gate(&(struct request){function, stream, shared, grid, block}, arguments, NULL);
 }
 
+int replay_packed(const void* function, dim3 grid, dim3 block, const char* parameters,
+                  size_t shared, hipStream_t stream) {
+  return through_gate(&(struct request){function, stream, shared, grid, block}, NULL, parameters);
+}
+
 /* Does nothing unless it can start. A failure after that is a status, or nodes would run twice. */
 static int repeat_graph(struct gate* gate, struct graph* graph, hipError_t* status) {
   for (size_t i = 0; i < graph->count; ++i)
