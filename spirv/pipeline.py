@@ -121,6 +121,7 @@ def _plan(compilation: Compilation, entry_point: str) -> LaunchPlan:
         private_bytes=compilation.private_bytes,
         indirect_access=compilation.indirect_access,
         build_options=tuple(options),
+        fault_lines=compilation.fault_lines,
     )
 
 

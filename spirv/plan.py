@@ -4,6 +4,7 @@ Everything here is plain data that survives JSON, so a cache hit needs none of t
 """
 
 import struct
+import zlib
 from dataclasses import asdict, dataclass
 from enum import IntEnum
 from typing import Any, Literal
@@ -13,8 +14,13 @@ from chipstar.spirv.target import Dim3
 # Grid x, y, z; block x, y, z; bytes of dynamic shared memory; padding.
 LAUNCH_HEADER = struct.Struct("<7I4x")
 
-# The start of the REPORT buffer: a Fault (0 for none); block x, y, z; thread x, y, z; padding.
-FAULT_RECORD = struct.Struct("<7I4x")
+# The start of the REPORT buffer: a Fault (0 for none); block x, y, z; thread x, y, z; line_key.
+FAULT_RECORD = struct.Struct("<8I")
+
+
+def line_key(line: str) -> int:
+    """Stands for a source line in any kernel of any module. It is 0 for none."""
+    return zlib.crc32(line.encode())
 
 
 class Service(IntEnum):
@@ -143,6 +149,8 @@ class LaunchPlan:
     # The kernel may reach allocations that are not among its slots.
     indirect_access: bool
     build_options: tuple[str, ...]
+    # The "file:line" of each place at which the kernel can fault, as far as they are known.
+    fault_lines: tuple[str, ...] = ()
 
     def global_size(self, grid: Dim3) -> Dim3:
         if self.max_work_items:
@@ -159,6 +167,7 @@ class LaunchPlan:
             "slots": tuple(Slot(**slot) for slot in fields["slots"]),
             "work_group": tuple(fields["work_group"]),
             "build_options": tuple(fields["build_options"]),
+            "fault_lines": tuple(fields["fault_lines"]),
         }
         return LaunchPlan(**(fields | sequences))
 

@@ -8,7 +8,7 @@ from chipstar.abi.enums import hipError_t, hipLimit_t
 from chipstar.runtime.device_printf import Record, in_order_with_host_output, print_record
 from chipstar.runtime.errors import HipError
 from chipstar.runtime.stream import Stream
-from chipstar.spirv.plan import FAULT_RECORD, Fault
+from chipstar.spirv.plan import FAULT_RECORD, Fault, line_key
 
 # report_buffer of hip/detail/report.h: the words of room, claimed and written; the records lost.
 _COUNTS = struct.Struct("<4I")
@@ -26,6 +26,11 @@ _CAUSES: dict[int, str] = {
     Fault.BAD_FUNCTION_POINTER: "the kernel called through a bad function pointer",
     Fault.NOT_COOPERATIVE: "grid synchronisation needs hipLaunchCooperativeKernel",
 }
+_fault_lines: dict[int, str] = {}
+
+
+def note_fault_lines(lines: Sequence[str]) -> None:
+    _fault_lines.update((line_key(line), line) for line in lines)
 
 
 def _cause(fault: int) -> str:
@@ -88,7 +93,7 @@ class ReportBuffer:
         header = self._device.read(self.address, _HEADER_BYTES)
         if header == self._empty:
             return
-        fault, *place = FAULT_RECORD.unpack_from(header)
+        fault, *place, key = FAULT_RECORD.unpack_from(header)
         _, _, written, lost = _COUNTS.unpack_from(header, FAULT_RECORD.size)
         data = self._device.read(self.address + _HEADER_BYTES, 4 * min(written, self._words))
         self._device.write(self.address, self._empty)
@@ -101,7 +106,8 @@ class ReportBuffer:
         if fault:
             asserted = fault == Fault.ASSERT
             code = hipError_t.hipErrorAssert if asserted else hipError_t.hipErrorLaunchFailure
-            raise HipError(code, f"{_thread(place)}: {_cause(fault)}")
+            line = f"{_fault_lines[key]}: " if key in _fault_lines else ""
+            raise HipError(code, f"{line}{_thread(place)}: {_cause(fault)}")
 
     def release(self) -> None:
         self._allocation.free()

@@ -82,6 +82,10 @@ class BuiltKernel:
         data_address: Callable[[], int],
     ) -> None:
         self.plan = plan
+        if plan.fault_lines:
+            from chipstar.runtime.device_output import note_fault_lines
+
+            note_fault_lines(plan.fault_lines)
         self._hidden = [slot for slot in plan.slots if slot.kind not in _DIRECT]
         self._data = data_address() if any(slot.kind == "data" for slot in plan.slots) else 0
         # A spill is a copy that goes with every launch, which the C library does not repeat.

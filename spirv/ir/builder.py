@@ -37,10 +37,12 @@ class Builder:
     def __init__(self, function: Function, block: Block | None = None) -> None:
         self.function = function
         self.block = block or function.entry
+        self.line = ""  # for the instructions that have none
 
     def append(self, instruction: Instruction) -> Value:
         folded = fold(instruction)
         if folded is None:
+            instruction.line = instruction.line or self.line
             self.block.instructions.append(instruction)
         return folded or instruction
 

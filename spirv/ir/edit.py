@@ -19,6 +19,7 @@ def rewrite(function: Function, rule: Rule) -> None:
         for instruction in old:
             if replaced:
                 instruction.args = [replaced.get(arg, arg) for arg in instruction.args]
+            builder.line = instruction.line
             result = rule(builder, instruction)
             if result is None:
                 builder.block.instructions.append(instruction)
@@ -144,6 +145,8 @@ def inline(builder: Builder, callee: Function, args: Sequence[Value]) -> Value:
     builder.block = Block(builder.block.name)
     results = {}
     for copy in copies.values():
+        for instruction in copy.instructions if builder.line else ():
+            instruction.line = instruction.line or builder.line
         if copy.terminator.op in ("Return", "ReturnValue"):
             results[copy] = (*copy.terminator.args, NOTHING)[0]
             copy.instructions[-1] = Instruction("Branch", VOID, blocks=[builder.block])

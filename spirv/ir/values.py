@@ -96,9 +96,10 @@ class Instruction(Value):
     """`blocks` holds a terminator's targets, or the predecessor for each of a phi's arguments.
 
     Flags: volatile, ordered (atomics), nsw, nuw, and sat, rte, rtz, rtp, rtn (conversions).
+    `line` is the source's "file:line", if known.
     """
 
-    __slots__ = ("alignment", "args", "blocks", "flags", "literals", "op")
+    __slots__ = ("alignment", "args", "blocks", "flags", "line", "literals", "op")
 
     def __init__(
         self,
@@ -111,9 +112,11 @@ class Instruction(Value):
         flags: frozenset[str] = NO_FLAGS,
         alignment: int = 0,
         name: str = "",
+        line: str = "",
     ) -> None:
         self.type = type
         self.name = name
+        self.line = line
         self.op = op
         self.args = list(args)
         self.blocks = list(blocks)
@@ -131,6 +134,7 @@ class Instruction(Value):
             flags=self.flags,
             alignment=self.alignment,
             name=self.name,
+            line=self.line,
         )
 
     def incoming(self, predecessor: "Block") -> Value:

@@ -20,4 +20,5 @@ class Compilation:
     static_shared_bytes: int = 0
     private_bytes: int = 0
     max_work_items: int = 0
+    fault_lines: tuple[str, ...] = ()
     slots: list[Slot] = field(default_factory=list)

@@ -2,9 +2,9 @@
 
 Problem: an OpenCL kernel cannot stop with an error.
 
-Rewrite: the first thread to fault writes the cause and its position to the report buffer, where
-the runtime finds them at the next synchronisation. Then the thread ends. Loops that may be
-waiting for that thread look at the record, and end too.
+Rewrite: the first thread to fault writes the cause, its position and its source line to the
+report buffer, where the runtime finds them at the next synchronisation. Then the thread ends.
+Loops that may be waiting for that thread look at the record, and end too.
 
 Limits: other threads run on, where a GPU would stop them all.
 """
@@ -17,10 +17,10 @@ from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import split_before, split_block
 from chipstar.spirv.ir.types import I32, PTR, VOID
-from chipstar.spirv.ir.values import Block, Function
+from chipstar.spirv.ir.values import Block, Function, constant
 from chipstar.spirv.passes.context import Compilation
 from chipstar.spirv.passes.parameters import hoist_context
-from chipstar.spirv.plan import Service
+from chipstar.spirv.plan import FAULT_RECORD, Service, line_key
 
 
 def _stop_waiting_after_a_fault(kernel: Function) -> None:
@@ -43,10 +43,16 @@ def run(compilation: Compilation) -> None:
     report = Block("fault")
     b = Builder(kernel, report)
     cause = b.phi(I32, {block: block.instructions[0].args[0] for block in faults}, "cause")
+    lines = {block: block.instructions[0].line for block in faults}
+    compilation.fault_lines = tuple(dict.fromkeys(filter(None, lines.values())))
     record = b.emit("chip.service", PTR, Service.REPORT)
     with b.when(b.equal(b.emit("AtomicCompareExchange", I32, record, cause, 0), 0)):
         for field, (what, axis) in enumerate(product(("block", "thread"), range(3)), 1):
             b.store(b.offset(record, 4 * field), b.emit(f"chip.{what}_idx", I32, axis))
+        if compilation.fault_lines:
+            keys = {block: constant(I32, line_key(line)) for block, line in lines.items()}
+            key = Builder(kernel, report).phi(I32, keys, "line")
+            b.store(b.offset(record, FAULT_RECORD.size - I32.size), key)
     b.emit("Unreachable", VOID)
     for block in faults:
         block.instructions = []

@@ -21,6 +21,7 @@ from chipstar.spirv.ir.values import (
 )
 from chipstar.spirv.reader import expansions
 from chipstar.spirv.reader.imports import call_import
+from chipstar.spirv.reader.lines import LineTracker
 
 if TYPE_CHECKING:
     from chipstar.spirv.reader.kernel import KernelLoader
@@ -49,7 +50,9 @@ class FunctionReader:
 
     def read(self) -> None:
         self._copy_value_parameters()
+        lines = LineTracker(self.index)
         for op, operands, _ in self.index.function_body(self.id):
+            self.builder.line = lines.follow(op, operands)
             if op == "FunctionParameter":
                 self.type_ids[operands[1]] = operands[0]
             if op not in _IGNORED and not self._read_statement(op, operands):

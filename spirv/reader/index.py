@@ -44,6 +44,8 @@ class ModuleIndex:
         self.required_sizes: dict[int, Sequence[int]] = {}
         self.instruction_sets: dict[int, str] = {}
         self.function_positions: dict[int, int] = {}
+        # The operands of strings and of debug information, by result id.
+        self.debug: dict[int, Sequence[int]] = {}
         self._constants: dict[int, Constant | None] = {}
         self._shapes: dict[Type, tuple[int, int]] = {}  # depth, and members at all depths
         self._has_memory_model = False
@@ -79,6 +81,8 @@ class ModuleIndex:
                 self.required_sizes[operands[0]] = operands[2:5]
         elif op == "ExtInstImport":
             self.instruction_sets[operands[0]] = binary.decode_string(operands[1:])[0]
+        elif op in ("String", "ExtInst"):
+            self.debug[operands[op == "ExtInst"]] = operands
         elif op == "TypeForwardPointer":
             self.types[operands[0]] = types.PTR
         elif op.startswith("Type"):
