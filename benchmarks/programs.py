@@ -4,6 +4,7 @@ import argparse
 import os
 import tempfile
 from collections.abc import Callable
+from importlib import metadata
 from pathlib import Path
 
 from chipstar import paths
@@ -14,6 +15,13 @@ def environment(**more: str) -> dict[str, str]:
     """Finds the library even for a program that was linked on another machine."""
     search = [str(paths.library_dir()), os.environ.get("LD_LIBRARY_PATH")]
     return os.environ | {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, search))} | more
+
+
+def intel_runtime() -> dict[str, str]:
+    """The variables that choose Intel's CPU runtime, which the `test` extra installs."""
+    files = metadata.files("intel-opencl-rt") or []
+    library = next(file.locate() for file in files if file.name == "libintelocl.so")
+    return {"OCL_ICD_VENDORS": str(Path(library).resolve())}
 
 
 def main(source: Path, measure: Callable[[str], None]) -> None:

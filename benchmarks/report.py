@@ -56,3 +56,19 @@ def table(figures: list[Figure], baseline: str) -> str:
     """In Markdown. `baseline` names the other side."""
     head = [f"| Case | chipstar | {baseline} | Ratio | Target |", "|---|---|---|---|---|"]
     return "\n".join([*head, *map(_row, figures)])
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    baseline: str
+    figures: list[Figure]
+    note: str = ""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title}, against: {self.baseline}"
+
+    def markdown(self) -> str:
+        parts = [f"### {self.title}", table(self.figures, self.baseline), self.note]
+        return "\n\n".join(filter(None, parts)) + "\n"

@@ -1,6 +1,10 @@
 // Data and checks for each kernel. The argument scales the sizes: 1 suits a CPU, 4 a large GPU.
 #include "harness.h"
+#ifdef PLAIN_LOOPS
+#include "loops.h"
+#else
 #include "kernels.h"
+#endif
 
 static int scale;
 static int elements() { return scale * scale << 22; }
@@ -8,7 +12,7 @@ static int elements() { return scale * scale << 22; }
 static Case make_triad() {
   const int n = elements();
   Array<float> a(n), b = random_array<float>(n), c = random_array<float>(n);
-  return {[=] { triad<<<n / kBlock, kBlock>>>(a.device, b.device, c.device, 3, n); },
+  return {[=] { LAUNCH(triad, n / kBlock, kBlock, a.device, b.device, c.device, 3, n); },
           [=] { return matches(a, 1 << 16, 1e-6, [&](size_t i) { return b[i] + 3.0 * c[i]; }); }};
 }
 
@@ -20,7 +24,7 @@ static Case make_dot() {
     for (int i = 0; i < n; i++) sum += double(a[i]) * b[i];
     return sum;
   };
-  return {[=] { result.clear(), dot<<<1024, kBlock>>>(result.device, a.device, b.device, n); },
+  return {[=] { result.clear(), LAUNCH(dot, 1024, kBlock, result.device, a.device, b.device, n); },
           [=] { return matches(result, 1, 1e-4, expected); }};
 }
 
@@ -33,8 +37,8 @@ template <bool with_shuffles> static Case make_block_sums() {
     return sum;
   };
   auto run = [=] {
-    if (with_shuffles) shuffle_sum<<<blocks, kBlock>>>(sums.device, in.device);
-    else tree_sum<<<blocks, kBlock>>>(sums.device, in.device);
+    if (with_shuffles) LAUNCH(shuffle_sum, blocks, kBlock, sums.device, in.device);
+    else LAUNCH(tree_sum, blocks, kBlock, sums.device, in.device);
   };
   return {run, [=] { return matches(sums, 1024, 1e-5, expected); }};
 }
@@ -48,14 +52,14 @@ static Case make_matmul() {
     return sum;
   };
   const dim3 grid(n / kTile, n / kTile), block(kTile, kTile);
-  return {[=] { matmul<<<grid, block>>>(c.device, a.device, b.device, n); },
+  return {[=] { LAUNCH(matmul, grid, block, c.device, a.device, b.device, n); },
           [=] { return matches(c, 1024, 1e-4, expected); }};
 }
 
 static Case make_transpose() {
   const int n = 2048 * scale;
   Array<float> out(n * n), in = random_array<float>(n * n);
-  return {[=] { transpose<<<dim3(n / 32, n / 32), dim3(32, 8)>>>(out.device, in.device, n); },
+  return {[=] { LAUNCH(transpose, dim3(n / 32, n / 32), dim3(32, 8), out.device, in.device, n); },
           [=] { return matches(out, 1 << 16, 0, [&](size_t i) { return in[i % n * n + i / n]; }); }};
 }
 
@@ -71,7 +75,7 @@ static Case make_stencil() {
     for (size_t step : {1, edge, edge * edge}) sum += 0.1 * in[i - step] + 0.1 * in[i + step];
     return sum;
   };
-  return {[=] { stencil<<<dim3(n / 32, n / 8), dim3(32, 8)>>>(out.device, in.device, n); },
+  return {[=] { LAUNCH(stencil, dim3(n / 32, n / 8), dim3(32, 8), out.device, in.device, n); },
           [=] { return matches(out, 1 << 16, 1e-5, expected); }};
 }
 
@@ -84,7 +88,7 @@ static Case make_histogram() {
     for (int i = 0; i < n; i++) counts[in[i]]++;
     return matches(bins, kBins, 0, [&](size_t bin) { return counts[bin]; });
   };
-  return {[=] { bins.clear(), histogram<<<1024, kBins>>>(bins.device, in.device, n); }, is_right};
+  return {[=] { bins.clear(), LAUNCH(histogram, 1024, kBins, bins.device, in.device, n); }, is_right};
 }
 
 static Case make_nbody() {
@@ -104,7 +108,7 @@ static Case make_nbody() {
     }
     return true;
   };
-  return {[=] { nbody<<<n / kBlock, kBlock>>>((float4 *)out.device, (float4 *)in.device, n); }, is_right};
+  return {[=] { LAUNCH(nbody, n / kBlock, kBlock, (float4 *)out.device, (float4 *)in.device, n); }, is_right};
 }
 
 static Case make_softmax() {
@@ -115,7 +119,7 @@ static Case make_softmax() {
     for (int j = 0; j < columns; j++) sum += std::exp(double(in[i / columns * columns + j]));
     return std::exp(double(in[i])) / sum;
   };
-  return {[=] { softmax<<<rows / (kBlock / 32), kBlock>>>(out.device, in.device, rows, columns); },
+  return {[=] { LAUNCH(softmax, rows / (kBlock / 32), kBlock, out.device, in.device, rows, columns); },
           [=] { return matches(out, 1024, 1e-5, expected); }};
 }
 
@@ -126,7 +130,7 @@ static Case make_scan() {
     for (size_t j = i - i % kBlock; j <= i; j++) sum += in[j];
     return sum;
   };
-  return {[=] { scan<<<elements() / kBlock, kBlock>>>(out.device, in.device); },
+  return {[=] { LAUNCH(scan, elements() / kBlock, kBlock, out.device, in.device); },
           [=] { return matches(out, 1 << 14, 0, expected); }};
 }
 
@@ -143,7 +147,7 @@ static Case make_spmv() {
     return sum;
   };
   auto run = [=] {
-    spmv<<<rows / kBlock, kBlock>>>(y.device, starts.device, columns.device, values.device, x.device, rows);
+    LAUNCH(spmv, rows / kBlock, kBlock, y.device, starts.device, columns.device, values.device, x.device, rows);
   };
   return {run, [=] { return matches(y, 1 << 14, 1e-5, expected); }};
 }
@@ -155,7 +159,7 @@ static Case make_transcendental() {
     const double x = in[i];
     return std::exp(x) * std::sin(x) + std::log(x + 2);
   };
-  return {[=] { transcendental<<<n / kBlock, kBlock>>>(out.device, in.device, n); },
+  return {[=] { LAUNCH(transcendental, n / kBlock, kBlock, out.device, in.device, n); },
           [=] { return matches(out, 1 << 16, 1e-5, expected); }};
 }
 

@@ -1,9 +1,21 @@
 // Runs the benchmark cases on request, so that a driver script can interleave several builds.
 // Each line of standard input names a case; the answer is its seconds per run, or "wrong".
-// The same source builds with hipcc and with nvcc.
+// The same source builds with hipcc, with nvcc, and with g++ -DPLAIN_LOOPS.
 #pragma once
 
-#ifdef __NVCC__
+constexpr int kBlock = 256, kTile = 16, kBins = 256;
+
+#ifdef PLAIN_LOOPS
+#include "no_device.h"
+#define LAUNCH(kernel, grid, block, ...) kernel(grid, __VA_ARGS__)
+#else
+#define LAUNCH(kernel, grid, block, ...) kernel<<<grid, block>>>(__VA_ARGS__)
+#endif
+
+#ifdef PLAIN_LOOPS
+#define API(name) plain##name
+#define PINNED_ALLOC plainMalloc
+#elif defined __NVCC__
 #define API(name) cuda##name
 #define PINNED_ALLOC cudaMallocHost
 #else

@@ -1,7 +1,6 @@
 // Everyday GPU kernels, written the usual way and for no compiler in particular.
 #pragma once
 
-constexpr int kBlock = 256, kTile = 16, kBins = 256;
 constexpr unsigned kAllLanes = 0xffffffff;
 
 __device__ inline float warp_sum(float value) {
