@@ -54,6 +54,9 @@ class Marker(Protocol):
     def nanoseconds(self) -> int:
         """The device's time when the point was passed. The marker must be done."""
 
+    def start_nanoseconds(self) -> int:
+        """Likewise, when the work began that the marker belongs to."""
+
 
 class Latch(Marker, Protocol):
     """A marker that the host passes."""
@@ -125,6 +128,9 @@ class Kernel(Protocol):
 
         The first launch gives its marker, whose `done` raises if the driver could not run it.
         """
+
+    def launch_timed(self, queue: Queue, arguments: bytes) -> tuple[bool, Marker]:
+        """Whether it is the first launch, and in any case its marker. For one thread at a time."""
 
     def duplicate(self) -> "Kernel":
         """The same kernel with arguments of its own, which it keeps from one launch to the next."""

@@ -8,15 +8,24 @@ LEVELS = ("trace", "debug", "info", "warn", "err", "crit", "off")
 _said: set[str] = set()
 
 
-@cache
-def _threshold() -> int:
+def level_asked() -> str:
     # A wrong value is reported with the other settings, which needs this module to work.
     level = os.environ.get("CHIP_LOGLEVEL", "").strip().lower()
-    return LEVELS.index(level if level in LEVELS else "err")
+    return level if level in LEVELS else "err"
+
+
+@cache
+def _threshold() -> int:
+    return LEVELS.index(level_asked())
 
 
 def enabled(level: str) -> bool:
     return LEVELS.index(level) >= _threshold()
+
+
+def printable(name: str) -> str:
+    """Text from user code, with escapes for whatever would end a line or steer a terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in name)
 
 
 def say(message: str) -> None:

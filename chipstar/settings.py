@@ -42,8 +42,11 @@ class Settings:
         self.thread_mapping = self._choice("CHIP_THREAD_MAPPING", "loops", "native")
         self.queue_profiling = not self._flag("CHIP_OCL_DISABLE_QUEUE_PROFILING", False)
         self.launch_blocking = self._flag("HIP_LAUNCH_BLOCKING", False)
+        self.trace = self._path("CHIP_TRACE")
+        if self.trace and not self.queue_profiling:
+            raise SettingError("CHIP_TRACE needs what CHIP_OCL_DISABLE_QUEUE_PROFILING turns off")
         # Whether the C library may repeat planned work. If not, Python sees all of it.
-        self.replay = not self.launch_blocking
+        self.replay = not (self.launch_blocking or calls_are_observed())
 
         self.lazy_jit = self._flag("CHIP_LAZY_JIT", True)
         self.jit_flags = self._text("CHIP_JIT_FLAGS")
@@ -89,6 +92,11 @@ class Settings:
         if text and not text.isdecimal():
             raise SettingError(f"{name}={text!r} is not a whole number")
         return int(text) if text else None
+
+
+def calls_are_observed() -> bool:
+    """Whether the log or a trace shows each call. Unlike `settings`, it never raises."""
+    return bool(os.environ.get("CHIP_TRACE", "").strip()) or log.level_asked() in log.LEVELS[:2]
 
 
 @cache

@@ -104,6 +104,12 @@ class Kernel:
         for listener in self._device.listeners:
             listener(launch)
 
+    def launch_timed(
+        self, queue: interface.Queue, arguments: bytes
+    ) -> tuple[bool, interface.Marker]:
+        self.launch(queue, arguments)
+        return False, queue.mark()
+
 
 class Program:
     log = ""

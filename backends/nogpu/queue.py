@@ -40,6 +40,8 @@ class Marker:
     def nanoseconds(self) -> int:
         return self._time
 
+    start_nanoseconds = nanoseconds
+
 
 def _work_through(jobs: _Jobs) -> None:
     while job := jobs.get():

@@ -94,3 +94,10 @@ class Kernel:
             return None
         self._first_launch = Marker(cl.Event.from_int_ptr(self.record.first_event, retain=False))
         return self._first_launch
+
+    def launch_timed(self, queue: Queue, arguments: bytes) -> tuple[bool, Marker]:
+        first = self._first_launch is None
+        self._first_launch, self.record.first_event = None, 0  # so the C library asks for an event
+        marker = self.launch(queue, arguments)
+        assert marker
+        return first, marker

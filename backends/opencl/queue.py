@@ -30,8 +30,14 @@ class Marker:
         self.event.wait()
 
     def nanoseconds(self) -> int:
+        return self._stamp(cl.profiling_info.END)
+
+    def start_nanoseconds(self) -> int:
+        return self._stamp(cl.profiling_info.START)
+
+    def _stamp(self, which: int) -> int:
         try:
-            return int(self.event.get_profiling_info(cl.profiling_info.END))
+            return int(self.event.get_profiling_info(which))
         except cl.Error:
             raise UnavailableError(
                 "the event has no time stamp: is CHIP_OCL_DISABLE_QUEUE_PROFILING set?"

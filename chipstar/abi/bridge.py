@@ -19,6 +19,7 @@ from chipstar.abi.library import native
 from chipstar.abi.structs import C_TYPES
 from chipstar.hip import dispatch
 from chipstar.runtime.errors import HipError
+from chipstar.settings import calls_are_observed
 
 _Handler = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_uint64)
 _handlers: dict[str, Any] = {}
@@ -35,6 +36,7 @@ _INTERNAL_CALLS = {
     for call in (
         _internal("__hipRegisterManagedVar", "void*", "void**", "const char*", "size_t", "size_t"),
         _internal("__hipUnregisterFatBinary", "void*"),
+        _internal("__hipExit"),
     )
 }
 
@@ -74,8 +76,6 @@ def _writer(type_name: str) -> Callable[[int, Any], object]:
 
 def _handler(call: Call) -> Callable[[int], int]:
     function = dispatch.implementation(call)
-    if function is None:
-        return lambda _: dispatch.unsupported(call)
     codes = ["i4x" if C_TYPES.get(p.type) is ctypes.c_int32 else "Q" for p in call.parameters]
     unpack = struct.Struct("<Q" + "".join(codes)).unpack_from
     words_at = (ctypes.c_uint64 * (1 + len(codes))).from_address
@@ -87,7 +87,7 @@ def _handler(call: Call) -> Callable[[int], int]:
         outputs = [(0, _writer(call.result))]
     rtc = call.result == "hiprtcResult"
     invalid = hiprtcResult.HIPRTC_ERROR_INVALID_INPUT if rtc else hipError_t.hipErrorInvalidValue
-    traced = log.enabled("debug")
+    gives_status = call.family == "errors" and not outputs  # as hipGetLastError does
 
     def store(words: tuple[int, ...], values: tuple[Any, ...]) -> None:
         for (place, write), value in zip(outputs, values, strict=True):
@@ -96,11 +96,13 @@ def _handler(call: Call) -> Callable[[int], int]:
 
     def handle(address: int) -> int:
         words = unpack(words_at(address))
+        if function is None:  # nothing says that its pointers may be followed
+            return dispatch.unsupported(call, [words[place] for place, _ in inputs])
         arguments = [read(words[place]) if read else words[place] for place, read in inputs]
+        for place, name in required:
+            if not words[place]:
+                return dispatch.refusal(call, arguments, HipError(invalid, f"{name} is null"))
         try:
-            for place, name in required:
-                if not words[place]:
-                    raise HipError(invalid, f"{name} is null")
             result = function(*arguments)
             if outputs:
                 store(words, result if len(outputs) > 1 else (result,))
@@ -108,9 +110,7 @@ def _handler(call: Call) -> Callable[[int], int]:
             if isinstance(error, HipError) and error.outputs:
                 store(words, error.outputs)
             return dispatch.failure(call, error)
-        if traced:
-            dispatch.trace(call, arguments, result)
-        return 0
+        return result if gives_status else 0
 
     return handle
 
@@ -129,4 +129,5 @@ def _resolve(raw_name: bytes) -> int:
 if getattr(sys, "chipstar_embedded", False):
     # Start-up makes many objects and no garbage, so frequent collections only delay the program.
     gc.set_threshold(50_000)
+ctypes.c_int.in_dll(native, "chipstar_observed").value = calls_are_observed()
 native.chipstar_connect(_resolve)

@@ -22,8 +22,15 @@ class _CommandWithProgramArguments(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         line = args.index("--") if "--" in args else len(args)
-        remaining = super().parse_args(ctx, args[:line])
-        ctx.params["program_arguments"] = args[line + 1 :]
+        ours, theirs = args[:line], args[line + 1 :]
+        first = 0
+        while first < len(ours) and ours[first].startswith("--"):
+            first += 2 if ours[first] == "--trace" else 1
+        # A program that is ready to run may have options named like ours.
+        if first < len(ours) and (ours[first].endswith(".py") or _is_executable(ours[first])):
+            ours, theirs = ours[: first + 1], ours[first + 1 :] + theirs
+        remaining = super().parse_args(ctx, ours)
+        ctx.params["program_arguments"] = theirs
         return remaining
 
 
@@ -34,11 +41,20 @@ class _CommandWithProgramArguments(click.Command):
 @click.argument(
     "words", nargs=-1, required=True, type=click.UNPROCESSED, metavar="FILE... [-- ARGS]"
 )
-def run(words: tuple[str, ...], program_arguments: list[str]) -> None:
+@click.option(
+    "--trace",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a timeline for Perfetto to FILE, and show the time per kernel.",
+)
+def run(words: tuple[str, ...], program_arguments: list[str], trace: Path | None) -> None:
     """Build and run HIP or CUDA sources, or run an executable or a hip-python script.
 
     hipcc's options, such as -D, -I and -l, may stand among the source files.
     """
+    if trace:
+        if trace.is_file() and not _is_trace(trace):
+            raise click.UsageError(f"--trace would overwrite {trace}, which is not a trace")
+        os.environ["CHIP_TRACE"] = str(trace.absolute())
     if words[0].endswith(".py"):
         environment = {"ROCM_PATH": str(rocm_layout.root()), **_library_search()}
         _become(sys.executable, [sys.executable, *words, *program_arguments], environment)
@@ -49,6 +65,12 @@ def run(words: tuple[str, ...], program_arguments: list[str]) -> None:
         _become(program, [*words, *program_arguments], _library_search())
     name, program = _build(words)
     _become(program, [name, *program_arguments], {})
+
+
+def _is_trace(path: Path) -> bool:
+    """`--trace a.hip b.hip` must not cost the user a source file."""
+    with open(path, "rb") as file:
+        return path.suffix == ".json" or file.read(3) in (b"", b"[\n{")
 
 
 def _library_search() -> dict[str, str]:

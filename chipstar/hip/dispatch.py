@@ -1,6 +1,5 @@
 """Finds the function behind a call, and turns its exceptions into HIP's statuses."""
 
-import ctypes
 import importlib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,9 +7,9 @@ from typing import Any
 from chipstar import log
 from chipstar.abi.description import Call
 from chipstar.abi.enums import hipError_t, hiprtcResult
-from chipstar.abi.structs import dim3
 from chipstar.runtime.errors import HipError, as_hip_error, not_supported
 from chipstar.runtime.threads import thread
+from chipstar.settings import calls_are_observed
 
 
 def implementation(call: Call) -> Callable[..., Any] | None:
@@ -22,7 +21,26 @@ def implementation(call: Call) -> Callable[..., Any] | None:
         if error.name != name:
             raise
         return None
-    return getattr(module, call.name, None)
+    function: Callable[..., Any] | None = getattr(module, call.name, None)
+    if function and _is_observed(call):
+        from chipstar.hip.observing import observed
+
+        return observed(call, function)
+    return function
+
+
+def _is_observed(call: Call) -> bool:
+    return calls_are_observed() and call.family != "registration"
+
+
+def status_of(call: Call, exception: BaseException) -> int:
+    code = as_hip_error(exception).code
+    own = isinstance(exception, HipError) and isinstance(code, hiprtcResult)
+    return (
+        hiprtcResult.HIPRTC_ERROR_INTERNAL_ERROR
+        if call.name.startswith("hiprtc") and not own
+        else code
+    )
 
 
 def failure(call: Call, exception: BaseException) -> int:
@@ -34,25 +52,20 @@ def failure(call: Call, exception: BaseException) -> int:
         import traceback
 
         log.debug("".join(traceback.format_exception(exception)))
-    if call.name.startswith("hiprtc"):
-        own = isinstance(exception, HipError) and isinstance(error.code, hiprtcResult)
-        return error.code if own else hiprtcResult.HIPRTC_ERROR_INTERNAL_ERROR
-    if error.code != hipError_t.hipErrorNotReady:
+    if error.code != hipError_t.hipErrorNotReady and not call.name.startswith("hiprtc"):
         thread.record.last_error = error.code
-    return error.code
+    return status_of(call, exception)
 
 
-def unsupported(call: Call) -> int:
-    return failure(call, not_supported("not supported" if log.first_time(call.name) else ""))
+def refusal(call: Call, arguments: Sequence[object], error: HipError) -> int:
+    """A failure before the call's function is reached."""
+    if _is_observed(call):
+        from chipstar.hip.observing import record
+
+        record(call, arguments, status_of(call, error))
+    return failure(call, error)
 
 
-def trace(call: Call, arguments: Sequence[object], result: object) -> None:
-    def show(value: object) -> str:
-        if isinstance(value, dim3):
-            return f"({value.x}, {value.y}, {value.z})"
-        if isinstance(value, ctypes.Structure | ctypes.Union):
-            return f"<{type(value).__name__}>"
-        return hex(value) if isinstance(value, int) and value >> 32 > 0 else repr(value)
-
-    outcome = "" if result is None else f" -> {show(result)}"
-    log.debug(f"{call.name}({', '.join(map(show, arguments))}){outcome}")
+def unsupported(call: Call, arguments: Sequence[object]) -> int:
+    cause = "not supported" if log.first_time(call.name) else ""
+    return refusal(call, arguments, not_supported(cause))

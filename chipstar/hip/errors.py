@@ -3,11 +3,14 @@
 from chipstar.abi.enums import hipError_t
 from chipstar.abi.library import native
 from chipstar.runtime.errors import require
+from chipstar.runtime.threads import thread
 
 
 def hipGetLastError() -> int:
     """Returns the calling thread's last error, and resets it."""
-    return int(native.hipGetLastError())
+    error = hipPeekAtLastError()
+    thread.record.last_error = hipError_t.hipSuccess
+    return error
 
 
 def hipExtGetLastError() -> int:
@@ -17,7 +20,7 @@ def hipExtGetLastError() -> int:
 
 def hipPeekAtLastError() -> int:
     """Returns the calling thread's last error, and keeps it."""
-    return int(native.hipPeekAtLastError())
+    return int(thread.record.last_error)
 
 
 def hipGetErrorName(error: int) -> bytes:

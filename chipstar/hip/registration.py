@@ -14,3 +14,9 @@ def __hipRegisterManagedVar(code: int, pointer: int, name: bytes, size: int, _: 
 def __hipUnregisterFatBinary(code: int) -> None:
     if registry := sys.modules.get("chipstar.runtime.registry"):
         registry.remove(code)
+
+
+def __hipExit() -> None:
+    """The process is ending, and nothing will finalise the Python inside it."""
+    if state := sys.modules.get("chipstar.runtime.state"):
+        state.finish()

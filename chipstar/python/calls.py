@@ -53,7 +53,7 @@ def _plain(call: Call) -> Wrapper:
             except (TypeError, ValueError, OverflowError) as error:
                 raise type(error)(f"{call.name}: {name}: {error}") from None
         if implementation is None:
-            return status(dispatch.unsupported(call)), *[None] * len(outputs)
+            return status(dispatch.unsupported(call, values)), *[None] * len(outputs)
         try:
             result = implementation(*values)
         except Exception as error:

@@ -6,7 +6,7 @@ from chipstar import log
 from chipstar.backends import interface
 from chipstar.backends.errors import BuildError
 from chipstar.backends.interface import Built
-from chipstar.runtime import cache
+from chipstar.runtime import cache, trace
 from chipstar.runtime.cache import Entry
 from chipstar.runtime.device import Device
 from chipstar.settings import settings
@@ -69,7 +69,8 @@ class Binary:
 
             log.info(f"processing {kernel} for {variant}")
             try:
-                program = process(self.spirv, kernel, target, variant, stages and stages.add)
+                with trace.on_host("build", "pipeline"):
+                    program = process(self.spirv, kernel, target, variant, stages and stages.add)
             except StageError as error:
                 if settings().dump_spirv:
                     from chipstar.runtime import dumps
@@ -136,7 +137,9 @@ def _build(program: Program, device: Device, kernel: str) -> interface.Program:
         if built := restored():
             return built
         log.info(f"building {kernel} with options '{options}'")
-        built = device.backend.build(program.code, device.target.program_format == "spirv", options)
+        with trace.on_host("build", "driver's compiler", options=options):
+            spirv = device.target.program_format == "spirv"
+            built = device.backend.build(program.code, spirv, options)
         if (
             chosen.module_cache
             and _worth_saving(program, device)

@@ -198,7 +198,11 @@ class Launch:
         block = self.parameters + LAUNCH_HEADER.pack(*self.grid, *self.block, self.shared)
         work_items = math.prod(self.kernel.plan.global_size(self.grid))
         arguments = self.kernel.arguments(stream, block, work_items, self.cooperative)
-        if first := driver_kernel.launch(stream.queue, arguments):
+        if stream.timeline:
+            first = stream.timeline.launch(self, driver_kernel, arguments)
+        else:
+            first = driver_kernel.launch(stream.queue, arguments)
+        if first:
             stream.attachment(_FirstLaunches).append((self.function, first))
         return arguments
 

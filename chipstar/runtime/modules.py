@@ -6,7 +6,7 @@ import threading
 from chipstar import log
 from chipstar.abi.enums import hipError_t, hipLimit_t
 from chipstar.compiler import code_object
-from chipstar.runtime import state
+from chipstar.runtime import state, trace
 from chipstar.runtime.builds import Binary, readable
 from chipstar.runtime.device import Device
 from chipstar.runtime.errors import HipError, as_hip_error, not_supported
@@ -137,7 +137,8 @@ class Instance:
         if key not in self._kernels:
             with self._build_lock:
                 if key not in self._kernels:
-                    program, plan = self._module.binary.build(info.name, self._device, variant)
+                    with trace.on_host("build", f"build {readable(info.name)}"):
+                        program, plan = self._module.binary.build(info.name, self._device, variant)
                     self._kernels[key] = BuiltKernel(program, plan, info, self.data_address)
         return self._kernels[key]
 

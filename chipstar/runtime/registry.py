@@ -39,9 +39,14 @@ def _symbol(host: int, kernel: bool) -> tuple[Module, str] | None:
     return _module(found.code), found.name.decode()
 
 
+def known_kernel(host: int) -> Function | None:
+    """Like `kernel`, if that would have nothing to load."""
+    return _kernels.get(host) or functions.find(host)
+
+
 def kernel(host: int) -> Function:
     """The kernel that a program names by its function, or by a hipFunction_t."""
-    if function := _kernels.get(host) or functions.find(host):
+    if function := known_kernel(host):
         return function
     state.devices()
     if (symbol := _symbol(host, kernel=True)) is None:

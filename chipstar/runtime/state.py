@@ -4,7 +4,7 @@ import atexit
 import gc
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from chipstar import log
 from chipstar.abi.constants import hipStreamLegacy, hipStreamPerThread
@@ -19,6 +19,8 @@ from chipstar.settings import settings
 _devices: list[Device] = []
 _failure: HipError | None = None
 _starting = threading.Lock()
+_process = os.getpid()
+_last_actions: list[Callable[[], None]] = []
 
 
 def _open_backends() -> Sequence[interface.Device]:
@@ -33,7 +35,8 @@ def _open_backends() -> Sequence[interface.Device]:
 
 
 def _start(backends: Sequence[interface.Device] = ()) -> None:
-    global _failure
+    global _failure, _process
+    _process = os.getpid()
     collecting = gc.isenabled()
     gc.disable()  # the imports make many objects and no garbage
     try:
@@ -47,16 +50,22 @@ def _start(backends: Sequence[interface.Device] = ()) -> None:
     finally:
         if collecting:
             gc.enable()
-    atexit.register(_finish, os.getpid())
+    atexit.register(finish)  # ahead of the exit handlers of the modules just imported
     if not settings().lazy_jit:
         from chipstar.runtime import registry
 
         registry.build_all(current_device())
 
 
-def _finish(process: int) -> None:
+def at_exit(action: Callable[[], None]) -> None:
+    """Runs the action as the process ends, once pending work is done."""
+    _last_actions.append(action)
+    atexit.register(finish)
+
+
+def finish() -> None:
     """Pending work must not outlive the Python objects that it uses."""
-    if process == os.getpid():
+    if _process == os.getpid():
         for device in _devices:
             for stream in list(device.streams):
                 if not stream.known_idle():
@@ -66,6 +75,8 @@ def _finish(process: int) -> None:
                     device.after_wait()
             except HipError as error:
                 log.error(str(error))
+        while _last_actions:
+            _last_actions.pop()()
 
 
 def start_with(backends: Sequence[interface.Device]) -> None:

@@ -19,6 +19,7 @@ from chipstar.settings import settings
 if TYPE_CHECKING:
     from chipstar.runtime.device import Device
     from chipstar.runtime.host_work import HostWorker
+    from chipstar.runtime.timeline import Timeline
 
 # A driver takes a moment to pass a new marker even in an idle queue.
 _IDLE_PATIENCE = 2e-3
@@ -94,6 +95,11 @@ class Stream:
         self._completed = 0
         self._collected = 0
         self._tail: tuple[int, Marker] | None = None
+        self.timeline: Timeline | None = None
+        if settings().trace:
+            from chipstar.runtime import timeline
+
+            self.timeline = self.attachment(timeline.Timeline)
         with ordering:
             device.streams.append(self)
 
@@ -116,10 +122,17 @@ class Stream:
             self.gate.record.plain_wait = 0
             self.device.note_work()
             self._submitted += 1
-            command.enqueue(self)
+            self.enqueue(command)
             self.queue.flush()
             if settings().replay and not self.device.coherence.blocks:
                 self.gate.open()
+
+    def enqueue(self, command: Command) -> None:
+        """For commands that are made of others."""
+        if self.timeline:
+            self.timeline.enqueue(command)
+        else:
+            command.enqueue(self)
 
     def expose_queue(self) -> None:
         """The program may now enqueue work itself, so waits can no longer be skipped."""

@@ -28,15 +28,25 @@ int chipstar_forward(struct call* call, uint64_t* words) {
   return status;
 }
 
-hipError_t hipPeekAtLastError(void) { return this_thread.last_error; }
+/* Set by Python if the log or a trace shows each call: these then go through it too. */
+EXPORT int chipstar_observed;
 
-hipError_t hipGetLastError(void) {
+static hipError_t last_error(struct call* call, int reset) {
+  uint64_t no_words = 0;
+  if (chipstar_observed && python_is_running()) return chipstar_forward(call, &no_words);
   hipError_t error = this_thread.last_error;
-  this_thread.last_error = hipSuccess;
+  if (reset) this_thread.last_error = hipSuccess;
   return error;
 }
 
-hipError_t hipExtGetLastError(void) { return hipGetLastError(); }
+#define LAST_ERROR_CALL(name, reset)                                 \
+  hipError_t name(void) {                                            \
+    static struct call call = {#name, hipErrorNotInitialized, NULL}; \
+    return last_error(&call, reset);                                 \
+  }
+LAST_ERROR_CALL(hipPeekAtLastError, 0)
+LAST_ERROR_CALL(hipGetLastError, 1)
+LAST_ERROR_CALL(hipExtGetLastError, 1)
 
 /* A kernel's arguments are evaluated between push and pop, and may launch kernels themselves. */
 enum { MAX_NESTED_LAUNCHES = 16 };

@@ -48,6 +48,9 @@ EXPORT int chipstar_is_mapped(uint64_t address, uint64_t size);
 /* Called before the runtime loads any library. */
 void note_program_libraries(void);
 
+/* Whether Python can be asked to finish work, as the thread or the process ends. */
+int may_clean_up(void);
+
 struct signals;
 EXPORT struct signals* chipstar_save_signals(void);
 EXPORT void chipstar_restore_signals(struct signals* saved);

@@ -39,6 +39,29 @@ void chipstar_restore_signals(struct signals* saved) {
   free(saved);
 }
 
+/* A handler's own signal is blocked while it runs. */
+static int in_signal_handler(void) {
+  sigset_t blocked;
+  struct sigaction action;
+  pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+  for (int number = 1; number < NSIG; ++number)
+    if (sigismember(&blocked, number) == 1 && !sigaction(number, NULL, &action) &&
+        action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
+      return 1;
+  return 0;
+}
+
+/* Many programs call exit from a handler. The code that the signal interrupted may hold any lock
+ * of ours, Python's or the driver's, and the kernel that would be waited for may never end. */
+int may_clean_up(void) { return python_is_running() && !in_signal_handler(); }
+
+/* After the destructors of the program, and of the libraries that use this one. */
+__attribute__((destructor)) static void finish(void) {
+  static struct call call = {"__hipExit", hipErrorNotInitialized, NULL};
+  uint64_t no_words = 0;
+  if (may_clean_up()) chipstar_forward(&call, &no_words);
+}
+
 /* Drivers are loaded late, so their exit handlers would run before the program's static
  * destructors, which may still call HIP. Libraries loaded on the runtime's behalf therefore get no
  * exit handlers: the end of the process frees what they hold.

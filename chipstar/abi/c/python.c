@@ -219,7 +219,7 @@ static __thread int attached;
 
 static void detach_thread(void* state) {
   attached = 0;
-  if (!python_is_running()) return;
+  if (!may_clean_up()) return;
   const int was_unlocked = 1;
   python.RestoreThread(state);
   python.Release(was_unlocked);

@@ -89,5 +89,5 @@ EXPORT void __hipUnregisterFatBinary(struct wrapper* binary) {
     }
   }
   pthread_mutex_unlock(&lock);
-  if (python_is_running()) chipstar_forward(&call, words);
+  if (may_clean_up()) chipstar_forward(&call, words);
 }

@@ -209,7 +209,7 @@ class Executable:
             stream.wait_for(previous_end, self._last.stream.device)
         try:
             for step in self._steps:
-                step.enqueue(stream)
+                stream.enqueue(step)
         finally:
             self._last = _Finish(stream, GraphLaunch(stream.mark()))
         # The stream's buffers may have grown, or memory been freed, since the nodes were bound.

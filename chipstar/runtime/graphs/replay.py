@@ -30,7 +30,7 @@ class KernelStep:
             launch.enqueue(stream)  # changes to a kernel that takes pointers as values
             self._own = launch.kernel.backend.duplicate()
             return
-        if launch.kernel.repeatable:
+        if launch.kernel.repeatable and not stream.timeline:
             self.bound.global_size = launch.kernel.plan.global_size(launch.grid)
             self.bound.kernel = ctypes.pointer(self._own.record)
 
