@@ -75,3 +75,34 @@ def test_hipcc_takes_the_headers_in_other_standards(standard):
         "__global__ void k(float4 *p) { *p += erfinvf(p->x) * __hadd(half(p->y), half(1)); }\n"
     )
     assert errors_of(source, "hipcc", "-x", "hip", f"-std={standard}", "-Wall", "-Werror") == ""
+
+
+# Words that the headers use inside, and that programs define.
+PROGRAM_MACROS = "Real=double real=float T=1 Size=2 u32=unsigned pi=3.14 width=3 mask=7 lanes=0"
+
+
+@pytest.mark.parametrize("command", [["hipcc", "-x", "hip"], ["g++", "-x", "c++"]])
+def test_a_programs_macros_neither_break_the_headers_nor_get_lost(command):
+    names = [path.name for path in (paths.include_dir() / "hip").glob("*.h")]
+    source = "#define __syncwarp()\n#define __shfl_xor_sync(lanes, x, n) __shfl_xor(x, n)\n"
+    source += "".join(f"#include <hip/{name}>\n" for name in sorted(names))
+    source += 'static_assert(sizeof(Real) + sizeof(real) + T + width + mask == 23, "");\n'
+    macros = [f"-D{macro}" for macro in PROGRAM_MACROS.split()]
+    assert errors_of(source, *command, *macros, f"-I{paths.include_dir()}") == ""
+
+
+@pytest.mark.parametrize("compiler", ["hipcc", "cucc"])
+def test_a_programs_own_functions_replace_ours(compiler):
+    source = """
+        #include <hip/hip_bf16.h>
+        struct Own {};
+        __device__ Own atomicMax(float *, float);
+        __device__ Own __activemask();
+        __device__ Own __float2bfloat162_rn(float);
+        __device__ Own __hmax2(__hip_bfloat162, __hip_bfloat162);
+        __device__ Own operator*(const __hip_bfloat162 &, const __hip_bfloat162 &);
+        __global__ void k(float *x, __hip_bfloat162 a) {
+          Own all[] = {atomicMax(x, 1), __activemask(),
+                       __float2bfloat162_rn(1), __hmax2(a, a), a * a};
+        }"""
+    assert errors_of(source, compiler, "-x", "cu") == ""

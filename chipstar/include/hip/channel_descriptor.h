@@ -1,6 +1,8 @@
 // hipCreateChannelDesc<T>(): the channel format of a texture whose elements are T.
 #pragma once
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/driver_types.h>
 #include <hip/hip_vector_types.h>
 
@@ -51,3 +53,5 @@ inline hipChannelFormatDesc hipCreateChannelDescHalf4() {
 }
 
 #endif
+
+#include <hip/detail/restore_macros.h>

@@ -1,5 +1,7 @@
 /* HIP's constants, enumerations and structures, without its calls. */
 #pragma once
+#include <hip/detail/hide_macros.h>
+
 #include <hip/detail/api_types.h>
 
 static inline hipPitchedPtr make_hipPitchedPtr(void* ptr, size_t pitch, size_t xsize,
@@ -17,3 +19,5 @@ static inline hipExtent make_hipExtent(size_t width, size_t height, size_t depth
   hipExtent result = {width, height, depth};
   return result;
 }
+
+#include <hip/detail/restore_macros.h>

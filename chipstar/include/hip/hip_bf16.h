@@ -1,6 +1,12 @@
 // __hip_bfloat16 and __hip_bfloat162.
 #pragma once
 
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#endif
+
+#include <hip/detail/hide_macros.h>
+
 #include <hip/detail/brain_format.h>
 
 #ifdef __HIP__
@@ -23,7 +29,7 @@ struct alignas(4) __hip_bfloat162_raw {
 #define __CHIP_OPERATORS
 #include <hip/detail/float16_family.h>
 
-__CHIP_BOTH __hip_bfloat162 __bfloat162bfloat162(__hip_bfloat16 x) { return {x, x}; }
+__CHIP_WEAK_BOTH __hip_bfloat162 __bfloat162bfloat162(__hip_bfloat16 x) { return {x, x}; }
 
 #define HIPRT_INF_BF16 __ushort_as_bfloat16(0x7f80)
 #define HIPRT_NAN_BF16 __ushort_as_bfloat16(0x7fff)
@@ -32,3 +38,5 @@ __CHIP_BOTH __hip_bfloat162 __bfloat162bfloat162(__hip_bfloat16 x) { return {x, 
 #define HIPRT_NEG_ZERO_BF16 __ushort_as_bfloat16(0x8000)
 #define HIPRT_ZERO_BF16 __ushort_as_bfloat16(0x0000)
 #define HIPRT_ONE_BF16 __ushort_as_bfloat16(0x3f80)
+
+#include <hip/detail/restore_macros.h>

@@ -7,10 +7,13 @@ typedef struct {
 } hip_bfloat16;
 #else
 
-#include <hip/detail/brain_format.h>
 #ifdef __HIP__
 #include <hip/hip_runtime.h>
 #endif
+
+#include <hip/detail/hide_macros.h>
+
+#include <hip/detail/brain_format.h>
 
 struct hip_bfloat16 {
   unsigned short data;
@@ -62,5 +65,7 @@ __CHIP_BOTH constexpr bool isinf(hip_bfloat16 a) { return (a.data & 0x7fff) == 0
 __CHIP_BOTH constexpr bool isnan(hip_bfloat16 a) { return (a.data & 0x7fff) > 0x7f80; }
 __CHIP_BOTH constexpr bool iszero(hip_bfloat16 a) { return (a.data & 0x7fff) == 0; }
 } // namespace std
+
+#include <hip/detail/restore_macros.h>
 
 #endif

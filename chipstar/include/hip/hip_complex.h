@@ -11,6 +11,8 @@ typedef hipFloatComplex hipComplex;
 #include <math.h>
 #endif
 
+#include <hip/detail/hide_macros.h>
+
 #define __CHIP_COMPLEX(Complex, Real, f)                                                           \
   static __CHIP_BOTH Complex make_##Complex(Real real, Real imaginary) {                           \
     return make_##Real##2(real, imaginary);                                                        \
@@ -52,3 +54,5 @@ static __CHIP_BOTH hipFloatComplex hipComplexDoubleToFloat(hipDoubleComplex z) {
 static __CHIP_BOTH hipDoubleComplex hipComplexFloatToDouble(hipFloatComplex z) {
   return make_double2(z.x, z.y);
 }
+
+#include <hip/detail/restore_macros.h>

@@ -2,6 +2,8 @@
 #pragma once
 #include <hip/hip_runtime.h>
 
+#include <hip/detail/hide_macros.h>
+
 #ifdef __cplusplus
 namespace __chip {
 // Names the kernel's parameter types, so that each argument is converted as in a plain call.
@@ -28,3 +30,5 @@ void hipExtLaunchKernelGGL(void (*kernel)(Parameters...), const dim3& grid, cons
       (const void*)kernel, grid, block, shared, stream, start, stop, flags}(arguments...);
 }
 #endif
+
+#include <hip/detail/restore_macros.h>

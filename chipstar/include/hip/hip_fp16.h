@@ -1,6 +1,12 @@
 // __half and __half2: IEEE binary16.
 #pragma once
 
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#endif
+
+#include <hip/detail/hide_macros.h>
+
 #include <hip/detail/narrowing.h>
 
 #ifdef __HIP__
@@ -95,3 +101,5 @@ __CHIP_BOTH float amd_mixed_dot(__half2 a, __half2 b, float start, bool saturate
 #define HIPRT_NEG_ZERO_FP16 __ushort_as_half(0x8000)
 #define HIPRT_ZERO_FP16 __ushort_as_half(0x0000)
 #define HIPRT_ONE_FP16 __ushort_as_half(0x3c00)
+
+#include <hip/detail/restore_macros.h>

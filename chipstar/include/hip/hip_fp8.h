@@ -4,6 +4,8 @@
 #include <hip/hip_bf16.h>
 #include <hip/hip_fp16.h>
 
+#include <hip/detail/hide_macros.h>
+
 enum __hip_fp8_interpretation_t { __HIP_E4M3, __HIP_E5M2, __HIP_E4M3_FNUZ, __HIP_E5M2_FNUZ };
 enum __hip_saturation_t { __HIP_NOSAT, __HIP_SATFINITE };
 
@@ -138,3 +140,5 @@ __CHIP_FP8_TYPES(e5m2, __HIP_E5M2)
 __CHIP_FP8_TYPES(e4m3_fnuz, __HIP_E4M3_FNUZ)
 __CHIP_FP8_TYPES(e5m2_fnuz, __HIP_E5M2_FNUZ)
 #undef __CHIP_FP8_TYPES
+
+#include <hip/detail/restore_macros.h>

@@ -32,6 +32,11 @@
 #include <type_traits>
 #include <utility>
 #endif
+#endif
+
+#include <hip/detail/hide_macros.h>
+
+#ifndef __HIPCC_RTC__
 #ifdef __HIP__
 #include <hip/detail/std_names.h>
 #endif
@@ -74,3 +79,5 @@ typedef unsigned long ulong;
     kernel<<<(grid), (block), (shared_bytes), (stream)>>>(__VA_ARGS__);                            \
   } while (0)
 #endif
+
+#include <hip/detail/restore_macros.h>

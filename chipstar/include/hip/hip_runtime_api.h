@@ -1,5 +1,7 @@
 /* HIP's host interface. It compiles as C or C++, with any compiler. */
 #pragma once
+#include <hip/detail/hide_macros.h>
+
 #include <hip/detail/api_calls.h>
 #include <hip/detail/qualifiers.h>
 #include <hip/driver_types.h>
@@ -30,3 +32,5 @@ hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, hi
 #endif
 
 #include <hip/channel_descriptor.h>
+
+#include <hip/detail/restore_macros.h>

@@ -2,6 +2,8 @@
 // Vectors of 1, 2 and 4 elements are aligned to their size, and those of 3 to their element.
 #pragma once
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/detail/qualifiers.h>
 
 #ifdef __cplusplus
@@ -234,3 +236,5 @@ __CHIP_VECTORS(double, double)
 #undef __CHIP_VECTORS
 #undef __CHIP_VECTOR_TYPES
 #undef __CHIP_MAKER
+
+#include <hip/detail/restore_macros.h>

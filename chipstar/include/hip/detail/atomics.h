@@ -40,7 +40,7 @@ __CHIP_DEVICE unsigned short update_halfword(unsigned short *address, Change cha
 } // namespace __chip
 
 #define __CHIP_ATOMIC(name, builtin, T, scope)                                                     \
-  __CHIP_DEVICE T name(T *address, T value) {                                                      \
+  __CHIP_WEAK_DEVICE T name(T *address, T value) {                                                 \
     return __hip_atomic_##builtin(address, value, __ATOMIC_RELAXED, scope);                        \
   }
 
@@ -49,10 +49,10 @@ __CHIP_DEVICE unsigned short update_halfword(unsigned short *address, Change cha
   __CHIP_ATOMIC(atomicMin##suffix, fetch_min, T, scope)                                            \
   __CHIP_ATOMIC(atomicMax##suffix, fetch_max, T, scope)                                            \
   __CHIP_ATOMIC(atomicExch##suffix, exchange, T, scope)                                            \
-  __CHIP_DEVICE T atomicSub##suffix(T *address, T value) {                                         \
+  __CHIP_WEAK_DEVICE T atomicSub##suffix(T *address, T value) {                                    \
     return atomicAdd##suffix(address, -value);                                                     \
   }                                                                                                \
-  __CHIP_DEVICE T atomicCAS##suffix(T *address, T expected, T desired) {                           \
+  __CHIP_WEAK_DEVICE T atomicCAS##suffix(T *address, T expected, T desired) {                      \
     return __chip::compare_and_swap<scope>(address, expected, desired);                            \
   }
 
@@ -71,16 +71,16 @@ __CHIP_DEVICE unsigned short update_halfword(unsigned short *address, Change cha
   __CHIP_INTEGER_ATOMICS(unsigned long long, suffix, scope)                                        \
   __CHIP_NUMBER_ATOMICS(float, suffix, scope)                                                      \
   __CHIP_NUMBER_ATOMICS(double, suffix, scope)                                                     \
-  __CHIP_DEVICE unsigned atomicInc##suffix(unsigned *address, unsigned limit) {                    \
+  __CHIP_WEAK_DEVICE unsigned atomicInc##suffix(unsigned *address, unsigned limit) {               \
     return __chip::update_word<scope>(address,                                                     \
                                       [=](unsigned old) { return old >= limit ? 0 : old + 1; });   \
   }                                                                                                \
-  __CHIP_DEVICE unsigned atomicDec##suffix(unsigned *address, unsigned limit) {                    \
+  __CHIP_WEAK_DEVICE unsigned atomicDec##suffix(unsigned *address, unsigned limit) {               \
     return __chip::update_word<scope>(                                                             \
         address, [=](unsigned old) { return old == 0 || old > limit ? limit : old - 1; });         \
   }                                                                                                \
-  __CHIP_DEVICE unsigned short atomicCAS##suffix(unsigned short *address, unsigned short expected, \
-                                                 unsigned short desired) {                         \
+  __CHIP_WEAK_DEVICE unsigned short atomicCAS##suffix(                                             \
+      unsigned short *address, unsigned short expected, unsigned short desired) {                  \
     return __chip::update_halfword<scope>(                                                         \
         address, [=](unsigned short old) { return old == expected ? desired : old; });             \
   }
@@ -99,7 +99,7 @@ __CHIP_FLOAT_ATOMICS(safe, double)
 __CHIP_FLOAT_ATOMICS(unsafe, float)
 __CHIP_FLOAT_ATOMICS(unsafe, double)
 
-__CHIP_DEVICE void atomicAddNoRet(float *address, float value) { atomicAdd(address, value); }
+__CHIP_WEAK_DEVICE void atomicAddNoRet(float *address, float value) { atomicAdd(address, value); }
 
 #undef __CHIP_ATOMIC
 #undef __CHIP_NUMBER_ATOMICS

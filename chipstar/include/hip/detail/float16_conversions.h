@@ -37,24 +37,30 @@ __CHIP_BOTH_WAYS(ull, unsigned long long)
 #undef __CHIP_TO
 #undef __CHIP_BOTH_WAYS
 
-__CHIP_BOTH __CHIP_TWO __CHIP_NAME(make_, 2)(__CHIP_ONE low, __CHIP_ONE high) {
+__CHIP_WEAK_BOTH __CHIP_TWO __CHIP_NAME(make_, 2)(__CHIP_ONE low, __CHIP_ONE high) {
   return {low, high};
 }
-__CHIP_BOTH __CHIP_TWO __CHIP_NAME(__halves2, 2)(__CHIP_ONE low, __CHIP_ONE high) {
+__CHIP_WEAK_BOTH __CHIP_TWO __CHIP_NAME(__halves2, 2)(__CHIP_ONE low, __CHIP_ONE high) {
   return {low, high};
 }
-__CHIP_BOTH __CHIP_TWO __CHIP_NAME(__floats2, 2_rn)(float low, float high) { return {low, high}; }
-__CHIP_BOTH __CHIP_TWO __CHIP_NAME(__float2, 2_rn)(float x) { return {x, x}; }
-__CHIP_BOTH __CHIP_TWO __CHIP_NAME(__float22, 2_rn)(float2 pair) { return {pair.x, pair.y}; }
-__CHIP_BOTH float2 __CHIP_NAME(__, 22float2)(__CHIP_TWO pair) {
+__CHIP_WEAK_BOTH __CHIP_TWO __CHIP_NAME(__floats2, 2_rn)(float low, float high) {
+  return {low, high};
+}
+__CHIP_WEAK_BOTH __CHIP_TWO __CHIP_NAME(__float2, 2_rn)(float x) { return {x, x}; }
+__CHIP_WEAK_BOTH __CHIP_TWO __CHIP_NAME(__float22, 2_rn)(float2 pair) { return {pair.x, pair.y}; }
+__CHIP_WEAK_BOTH float2 __CHIP_NAME(__, 22float2)(__CHIP_TWO pair) {
   return make_float2(pair.x, pair.y);
 }
-__CHIP_BOTH float __low2float(__CHIP_TWO pair) { return pair.x; }
-__CHIP_BOTH float __high2float(__CHIP_TWO pair) { return pair.y; }
-__CHIP_BOTH __CHIP_ONE __CHIP_NAME(__low2, )(__CHIP_TWO pair) { return pair.x; }
-__CHIP_BOTH __CHIP_ONE __CHIP_NAME(__high2, )(__CHIP_TWO pair) { return pair.y; }
-__CHIP_BOTH __CHIP_TWO __CHIP_NAME(__low2, 2)(__CHIP_TWO pair) { return {pair.x, pair.x}; }
-__CHIP_BOTH __CHIP_TWO __CHIP_NAME(__high2, 2)(__CHIP_TWO pair) { return {pair.y, pair.y}; }
-__CHIP_BOTH __CHIP_TWO __CHIP_NAME(__lows2, 2)(__CHIP_TWO a, __CHIP_TWO b) { return {a.x, b.x}; }
-__CHIP_BOTH __CHIP_TWO __CHIP_NAME(__highs2, 2)(__CHIP_TWO a, __CHIP_TWO b) { return {a.y, b.y}; }
-__CHIP_BOTH __CHIP_TWO __lowhigh2highlow(__CHIP_TWO pair) { return {pair.y, pair.x}; }
+__CHIP_WEAK_BOTH float __low2float(__CHIP_TWO pair) { return pair.x; }
+__CHIP_WEAK_BOTH float __high2float(__CHIP_TWO pair) { return pair.y; }
+__CHIP_WEAK_BOTH __CHIP_ONE __CHIP_NAME(__low2, )(__CHIP_TWO pair) { return pair.x; }
+__CHIP_WEAK_BOTH __CHIP_ONE __CHIP_NAME(__high2, )(__CHIP_TWO pair) { return pair.y; }
+__CHIP_WEAK_BOTH __CHIP_TWO __CHIP_NAME(__low2, 2)(__CHIP_TWO pair) { return {pair.x, pair.x}; }
+__CHIP_WEAK_BOTH __CHIP_TWO __CHIP_NAME(__high2, 2)(__CHIP_TWO pair) { return {pair.y, pair.y}; }
+__CHIP_WEAK_BOTH __CHIP_TWO __CHIP_NAME(__lows2, 2)(__CHIP_TWO a, __CHIP_TWO b) {
+  return {a.x, b.x};
+}
+__CHIP_WEAK_BOTH __CHIP_TWO __CHIP_NAME(__highs2, 2)(__CHIP_TWO a, __CHIP_TWO b) {
+  return {a.y, b.y};
+}
+__CHIP_WEAK_BOTH __CHIP_TWO __lowhigh2highlow(__CHIP_TWO pair) { return {pair.y, pair.x}; }

@@ -7,9 +7,6 @@
 //   __CHIP_OPERATORS                if defined, arithmetic operators are wanted
 
 #include <hip/hip_vector_types.h>
-#ifdef __HIP__
-#include <hip/hip_runtime.h>
-#endif
 
 #include <hip/detail/float16_types.h>
 

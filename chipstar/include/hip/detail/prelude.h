@@ -2,6 +2,8 @@
 // It has to be declared before their headers are, for those to use it.
 #pragma once
 
+#include <hip/detail/hide_macros.h>
+
 #include <hip/detail/qualifiers.h>
 
 #ifdef __HIP__
@@ -17,3 +19,5 @@
 
 #include <hip/detail/std_names.h>
 #endif
+
+#include <hip/detail/restore_macros.h>

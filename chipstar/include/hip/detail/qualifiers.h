@@ -46,5 +46,8 @@ constexpr unsigned first_bound(unsigned threads, unsigned = 0, unsigned = 0) { r
 #define __CHIP_DEVICE __device__ inline __attribute__((always_inline))
 #define __CHIP_BOTH __host__ __device__ inline __attribute__((always_inline))
 #define __CHIP_BULKY __device__ inline __attribute__((noinline))
+// Programs define for themselves what either CUDA or AMD lacks. A template gives way to theirs.
+#define __CHIP_WEAK_DEVICE template <class = void> __CHIP_DEVICE
+#define __CHIP_WEAK_BOTH template <class = void> __CHIP_BOTH
 // For names that the C library also has: internal linkage keeps the two apart.
 #define __CHIP_LIBC static __CHIP_DEVICE

@@ -38,29 +38,29 @@ template <class T> __CHIP_DEVICE u32 match_all(u32 lanes, T value, int *all_equa
 
 } // namespace __chip
 
-__CHIP_DEVICE unsigned __lane_id() { return __chip_v1_thread_rank() % 32; }
-__CHIP_DEVICE unsigned long long __lanemask_eq() { return 1u << __lane_id(); }
-__CHIP_DEVICE unsigned long long __lanemask_lt() { return (1u << __lane_id()) - 1; }
-__CHIP_DEVICE unsigned long long __lanemask_gt() { return ~1u << __lane_id(); }
-__CHIP_DEVICE unsigned long long __activemask() { return __chip_v1_active_lanes(); }
+__CHIP_WEAK_DEVICE unsigned __lane_id() { return __chip_v1_thread_rank() % 32; }
+__CHIP_WEAK_DEVICE unsigned long long __lanemask_eq() { return 1u << __lane_id(); }
+__CHIP_WEAK_DEVICE unsigned long long __lanemask_lt() { return (1u << __lane_id()) - 1; }
+__CHIP_WEAK_DEVICE unsigned long long __lanemask_gt() { return ~1u << __lane_id(); }
+__CHIP_WEAK_DEVICE unsigned long long __activemask() { return __chip_v1_active_lanes(); }
 
-__CHIP_DEVICE void __syncwarp(unsigned long long mask = ~0ull) { __chip_v1_sync_warp(mask); }
+__CHIP_WEAK_DEVICE void __syncwarp(unsigned long long mask = ~0ull) { __chip_v1_sync_warp(mask); }
 
-__CHIP_DEVICE unsigned long long __ballot_sync(unsigned long long mask, int predicate) {
+__CHIP_WEAK_DEVICE unsigned long long __ballot_sync(unsigned long long mask, int predicate) {
   return __chip_v1_ballot(mask, predicate != 0);
 }
-__CHIP_DEVICE int __any_sync(unsigned long long mask, int predicate) {
+__CHIP_WEAK_DEVICE int __any_sync(unsigned long long mask, int predicate) {
   return __ballot_sync(mask, predicate) != 0;
 }
-__CHIP_DEVICE int __all_sync(unsigned long long mask, int predicate) {
+__CHIP_WEAK_DEVICE int __all_sync(unsigned long long mask, int predicate) {
   return __ballot_sync(mask, !predicate) == 0;
 }
-__CHIP_DEVICE unsigned long long __ballot(int predicate) {
+__CHIP_WEAK_DEVICE unsigned long long __ballot(int predicate) {
   return __ballot_sync(__chip::active, predicate);
 }
-__CHIP_DEVICE unsigned long long __ballot64(int predicate) { return __ballot(predicate); }
-__CHIP_DEVICE int __any(int predicate) { return __any_sync(__chip::active, predicate); }
-__CHIP_DEVICE int __all(int predicate) { return __all_sync(__chip::active, predicate); }
+__CHIP_WEAK_DEVICE unsigned long long __ballot64(int predicate) { return __ballot(predicate); }
+__CHIP_WEAK_DEVICE int __any(int predicate) { return __any_sync(__chip::active, predicate); }
+__CHIP_WEAK_DEVICE int __all(int predicate) { return __all_sync(__chip::active, predicate); }
 
 #define __CHIP_SHUFFLE(name, mode, Operand)                                                        \
   template <class T> __CHIP_DEVICE T name(T value, Operand operand, int width = 32) {              \
@@ -93,7 +93,7 @@ __CHIP_DEVICE unsigned long long __match_all_sync(unsigned long long mask, T val
 }
 
 #define __CHIP_REDUCE(name, T, operation)                                                          \
-  __CHIP_DEVICE T name(unsigned long long mask, T value) {                                         \
+  __CHIP_WEAK_DEVICE T name(unsigned long long mask, T value) {                                    \
     return __chip_v1_reduce(mask, value, operation);                                               \
   }
 __CHIP_REDUCE(__reduce_add_sync, int, __chip_reduce_add)
