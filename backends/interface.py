@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
-from chipstar.abi.library import Field, KernelRecord
+from chipstar.abi.library import DriverCalls, Field, KernelRecord
 from chipstar.backends.capabilities import Capabilities
 from chipstar.spirv.plan import KernelInfo, LaunchPlan
 
@@ -87,10 +87,7 @@ class Memory(Protocol):
     unified: bool
     # The host may use "host" and "managed" memory while kernels do.
     concurrent_host_access: bool
-    # The addresses of clFinish and of a function like clEnqueueSVMMemcpy, with which the C library
-    # repeats waits and copies; 0 if it must not.
-    finish_function: int
-    copy_function: int
+    driver_calls: DriverCalls  # with which the C library repeats work
 
     def allocate(self, kind: MemoryKind, size: int, device: "Device") -> Block:
         """Memory that the host can use at once, unless it is "device" memory."""
@@ -155,7 +152,8 @@ class Device(Protocol):
 
     def new_latch(self) -> Latch: ...
 
-    def adopt_marker(self, native: int) -> Marker: ...
+    def adopt_marker(self, native: int, retain: bool = True) -> Marker:
+        """Without `retain`, it takes over the caller's reference."""
 
     def build(self, code: bytes, spirv: bool, options: str) -> Program: ...
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chipstar import log
-from chipstar.abi.library import Field, KernelRecord
+from chipstar.abi.library import DriverCalls, Field, KernelRecord
 from chipstar.backends import interface
 from chipstar.backends.capabilities import Capabilities, strategy_for
 from chipstar.backends.errors import OutOfMemoryError
@@ -47,7 +47,7 @@ def _fill(address: int, pattern: bytes, size: int) -> None:
 class Memory:
     """Allows what the profile's strategy would."""
 
-    finish_function = copy_function = 0
+    driver_calls = DriverCalls()
 
     def __init__(self, device: Capabilities, chosen: Settings) -> None:
         self.name: str = strategy_for(device, chosen)
@@ -141,7 +141,7 @@ class Device:
     def new_latch(self) -> Marker:
         return Marker()
 
-    def adopt_marker(self, native: int) -> Marker:
+    def adopt_marker(self, native: int, retain: bool = True) -> Marker:
         raise no_driver()
 
     def build(self, code: bytes, spirv: bool, options: str) -> Program:

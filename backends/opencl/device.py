@@ -88,8 +88,8 @@ class Device:
     def new_latch(self) -> Latch:
         return Latch(cl.UserEvent(self.memory.context))
 
-    def adopt_marker(self, native: int) -> Marker:
-        return Marker(cl.Event.from_int_ptr(native))
+    def adopt_marker(self, native: int, retain: bool = True) -> Marker:
+        return Marker(cl.Event.from_int_ptr(native, retain))
 
     def native_handles(self, member: int = 0) -> tuple[int, ...]:
         return (

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from chipstar.abi.library import KernelRecord, libc, native
+from chipstar.abi.library import DriverCalls, KernelRecord, libc, native
 from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.interface import Block, MemoryKind, Place, Queue, Rows
 from chipstar.backends.opencl.driver import address_of, check, core
@@ -37,8 +37,6 @@ class Strategy(ABC):
     name: str
     unified = True
     concurrent_host_access = True
-    finish_function = address_of(core("clFinish", "i"))
-    copy_function = 0
     # The clSetKernelExecInfo name under which reachable blocks are listed, if they must be.
     reachable_list: ClassVar[int | None] = None
     # The driver's function that sets a pointer argument: (kernel, index, address).
@@ -48,6 +46,8 @@ class Strategy(ABC):
         self.context = context
         self.context_handle: int = context.int_ptr
         self.platform = context.devices[0].platform
+        names = ("clFinish", "clFlush", "clEnqueueMarkerWithWaitList", "clReleaseEvent")
+        self.driver_calls = DriverCalls(*(address_of(core(name, "i")) for name in names))
         self._on_cpus = all(device.kind == "cpu" for device in devices)
         self._lock = threading.Lock()
         self._reachable: set[int] = set()

@@ -34,11 +34,12 @@ _unmap_buffer = core("clEnqueueUnmapMemObject", "ipppupp")
 class SharedVirtualMemory(Strategy):
     name = "svm"
     reachable_list = 0x11B6
-    copy_function = address_of(_memcpy)
 
     def __init__(self, context: Any, devices: Sequence[Capabilities], chosen: Settings) -> None:
         super().__init__(context, devices, chosen)
         self.set_pointer = core("clSetKernelArgSVMPointer", "ipup")
+        self.driver_calls.copy = address_of(_memcpy)
+        self.driver_calls.fill = address_of(_mem_fill)
         available = {
             "fine": all(device.fine_grain_svm for device in devices),
             "coarse-pinned": all(device.host_addresses != "none" for device in devices),

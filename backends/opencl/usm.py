@@ -26,8 +26,9 @@ class UnifiedSharedMemory(Strategy):
         self._shared_alloc = extension(platform, "clSharedMemAllocINTEL", "pppppu*")
         self._mem_free = extension(platform, "clMemFreeINTEL", "ipp")
         self._memcpy = extension(platform, "clEnqueueMemcpyINTEL", "ipupppupp")
-        self.copy_function = address_of(self._memcpy)
         self._mem_fill = extension(platform, "clEnqueueMemFillINTEL", "ipp*ppupp")
+        self.driver_calls.copy = address_of(self._memcpy)
+        self.driver_calls.fill = address_of(self._mem_fill)
 
     def _allocate(self, kind: MemoryKind, size: int, device: Any) -> Block:
         status = ctypes.byref(ctypes.c_int32())

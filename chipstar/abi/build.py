@@ -18,11 +18,31 @@ _PACKAGE = Path(__file__).parent.parent
 
 _IN_C = {"hipGetLastError", "hipExtGetLastError", "hipPeekAtLastError"}
 _ERROR_TEXT = {"hipGetErrorName": "name", "hipGetErrorString": "meaning"}
+_WAYS = {
+    "HtoD": "hipMemcpyHostToDevice",
+    "DtoH": "hipMemcpyDeviceToHost",
+    "DtoD": "hipMemcpyDeviceToDevice",
+}
+
+
+def _copy(transfer: str, kind: str, stream: str) -> str:
+    return f"replay_copy({transfer}, dst, src, sizeBytes, {kind}, {stream}, &status_)"
+
+
 # The condition under which a call is done without Python.
 _REPLAYS = {
     "hipDeviceSynchronize": "replay_wait(hipStreamLegacy, WAIT_DEVICE)",
     "hipStreamSynchronize": "replay_wait(stream, WAIT_STREAM)",
-    "hipMemcpy": "replay_copy(dst, src, sizeBytes, kind)",
+    "hipEventRecord": "replay_record(event, stream, &status_)",
+    "hipMalloc": "replay_allocate(ptr, size)",
+    "hipFree": "replay_free(ptr)",
+    "hipMemcpy": _copy("COPY", "kind", "NULL"),
+    "hipMemcpyWithStream": _copy("COPY", "kind", "stream"),
+    "hipMemcpyAsync": _copy("ASYNC_COPY", "kind", "stream"),
+    **{f"hipMemcpy{way}": _copy("COPY", kind, "NULL") for way, kind in _WAYS.items()},
+    **{f"hipMemcpy{way}Async": _copy("ASYNC_COPY", kind, "stream") for way, kind in _WAYS.items()},
+    "hipMemset": "replay_fill(FILL, dst, value, sizeBytes, NULL, &status_)",
+    "hipMemsetAsync": "replay_fill(ASYNC_FILL, dst, value, sizeBytes, stream, &status_)",
     "hipGraphLaunch": "replay_graph(graphExec, stream, &status_)",
     "hipLaunchKernel": (
         "replay_launch(function_address, numBlocks, dimBlocks, args, sharedMemBytes, stream)"

@@ -12,7 +12,10 @@ SLOT_VALUE, SLOT_POINTER, SLOT_SHARED = range(3)
 UNDECLARED, POINTER_REFUSED = 1, 2
 WAIT_STREAM, WAIT_DEVICE = 1, 3  # the wider includes the bit of the narrower
 HANDLE_STEP = 16
-ROUTES = 8
+COPY, ASYNC_COPY, FILL, ASYNC_FILL = range(4)
+ROUTES = 32
+EVENTS = 1024
+SPARES = 32
 GRAPHS = 8
 _LAUNCHES = 1024
 
@@ -81,7 +84,29 @@ class Span(ctypes.Structure):
 
 
 class Route(ctypes.Structure):
-    _fields_ = (("target", Span), ("source", Span), ("kind", c_uint64))
+    _fields_ = (
+        ("target", Span),
+        ("source", Span),
+        ("transfer", c_uint32),
+        ("kind", c_uint32),
+        ("waits", c_uint32),
+    )
+
+
+class DriverCalls(ctypes.Structure):
+    """The addresses of OpenCL's functions, or others like them; 0 for what C must not repeat."""
+
+    _fields_ = tuple(
+        (name, c_uint64) for name in ("finish", "flush", "mark", "release_event", "copy", "fill")
+    )
+
+
+class EventRecord(ctypes.Structure):
+    _fields_ = (("marker", c_uint64), ("stream_identity", c_uint64), ("position", c_uint64))
+
+
+class SpareRules(ctypes.Structure):
+    _fields_ = (("may_allocate", c_uint64), ("idle_at", c_uint64))
 
 
 class GraphRecord(ctypes.Structure):
@@ -96,13 +121,15 @@ class GraphRecord(ctypes.Structure):
 class GateRecord(ctypes.Structure):
     _fields_ = (
         ("key", c_uint64),
+        ("stream_identity", c_uint64),
+        ("device", c_uint64),
         ("queue", c_uint64),
-        ("replayed", c_uint64),
-        ("plain_wait", c_uint64),
+        ("driver", DriverCalls),
         ("submitted", c_uint64),
+        ("replayed", c_uint64),
         ("completed", c_uint64),
-        ("finish", c_uint64),
-        ("copy", c_uint64),
+        ("plain_wait", c_uint64),
+        ("route_count", c_uint64),
         ("routes", Route * ROUTES),
         ("unmarked_graphs", c_uint64),
         ("graphs", c_uint64 * GRAPHS),
@@ -135,6 +162,11 @@ def _declare(library: ctypes.CDLL) -> None:
         ("chipstar_unlock_kernel", None, ctypes.POINTER(KernelRecord)),
         ("chipstar_set_gate", None, ctypes.POINTER(GateRecord), c_int),
         ("chipstar_remember", c_uint64, ctypes.POINTER(GateRecord), ctypes.POINTER(LaunchRecord)),
+        ("chipstar_list_event", None, c_uint64, c_uint64),
+        ("chipstar_take_record", None, c_uint64, c_int, ctypes.POINTER(EventRecord)),
+        ("chipstar_offer_spare", None, c_uint64, c_uint64, c_uint64, c_uint64, c_uint64),
+        ("chipstar_withdraw_spare", c_uint64, c_uint64),
+        ("chipstar_spares_in_use", c_uint64),
         ("chipstar_save_signals", pointer),
         ("chipstar_restore_signals", None, pointer),
         ("hipGetErrorName", c_char_p, c_int),

@@ -7,7 +7,6 @@ from chipstar.runtime.transfers import (
     Copy,
     Fill,
     Region,
-    allow_repeats,
     linear_copy,
     submit_copy,
     submit_fill,
@@ -20,9 +19,7 @@ _ON_DEVICE = hipMemcpyKind.hipMemcpyDeviceToDevice
 
 def hipMemcpy(dst: int, src: int, size: int, kind: int) -> None:
     """Copies on the null stream, and waits unless both sides are device memory."""
-    stream, command = state.stream(), linear_copy(dst, src, size, kind)
-    submit_copy(stream, command, wait=True)
-    allow_repeats(stream, command)
+    submit_copy(state.stream(), linear_copy(dst, src, size, kind), wait=True)
 
 
 def hipMemcpyWithStream(dst: int, src: int, size: int, kind: int, stream: int) -> None:

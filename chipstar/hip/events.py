@@ -35,7 +35,7 @@ def hipEventCreateWithFlags(flags: int) -> int:
 
 def hipEventDestroy(event: int) -> None:
     """Returns at once. Streams that wait for the event still do."""
-    events.remove(event)
+    events.remove(event).stop_repeats()
 
 
 def hipEventRecord(event: int, stream: int) -> None:

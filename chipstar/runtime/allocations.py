@@ -5,10 +5,12 @@ import ctypes
 from chipstar import log
 from chipstar.abi import constants
 from chipstar.abi.enums import hipError_t
-from chipstar.runtime import memory, state
+from chipstar.runtime import memory, spares, state
 from chipstar.runtime.device import Device
 from chipstar.runtime.errors import HipError, check_flags, invalid_value, not_supported, require
 from chipstar.runtime.memory import Allocation
+from chipstar.runtime.threads import ordering
+from chipstar.settings import settings
 
 _COHERENCE_FLAGS = constants.hipHostMallocCoherent | constants.hipHostMallocNonCoherent
 _HOST_FLAGS = (
@@ -40,7 +42,7 @@ def _no_mapping(device: Device, what: str) -> HipError:
 
 def allocate_device(device: Device, size: int, flags: int = 0) -> Allocation:
     state.check_no_capture("allocating memory")
-    return _public(device.allocate(size), flags)
+    return _public(spares.take(device, size) or device.allocate(size), flags)
 
 
 def check_host_flags(flags: int) -> None:
@@ -120,8 +122,23 @@ def free(allocation: Allocation) -> None:
     state.check_no_capture("freeing memory")
     for device in state.started_devices():
         device.drain()
+    reusable = allocation.kind == "device" and allocation.size <= spares.MAX_BYTES
     if allocation.pool:
         allocation.pool.free(allocation, None)
+    elif reusable and settings().replay:
+        allocation.keep_as_spare()
     else:
         allocation.free()
     allocation.device.after_wait()
+    if reusable:
+        _allow_repeats()
+
+
+def _allow_repeats() -> None:
+    """Lets the C library allocate until a capture begins, and free until there is new work."""
+    devices = state.started_devices()
+    with ordering:
+        if not any(device.capturing for device in devices):
+            repeats = spares.repeats()  # first, so that work which the check misses changes it
+            idle = all(stream.settled() for device in devices for stream in device.streams)
+            spares.allow(repeats if idle else None)

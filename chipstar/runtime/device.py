@@ -10,7 +10,7 @@ from chipstar.abi.library import WAIT_DEVICE, WAIT_STREAM
 from chipstar.backends import interface
 from chipstar.backends.capabilities import strategy_for, target_for
 from chipstar.backends.interface import Marker, Memory, Place, Queue
-from chipstar.runtime import memory
+from chipstar.runtime import memory, spares
 from chipstar.runtime.coherence import Coherence
 from chipstar.runtime.errors import require
 from chipstar.runtime.memory import Allocation
@@ -57,7 +57,7 @@ class Device:
         self._used_bytes = 0
         self.slabs = Slabs(
             memory.ALIGNMENT,
-            lambda size: self.memory.allocate("device", size, backend),
+            lambda size: memory.from_driver(self, "device", size),
             lambda block: self.memory.free(block),
         )
         self.plan_changes = 0
@@ -79,6 +79,7 @@ class Device:
 
     @property
     def active(self) -> bool:
+        spares.claim()
         return bool(self.streams or self._used_bytes)
 
     @property
@@ -142,6 +143,7 @@ class Device:
         self.limits[limit] = value
 
     def free_bytes(self) -> int:
+        spares.claim()
         return max(0, self.capabilities.memory_bytes - self._used_bytes)
 
     def host_bytes(self) -> int:
@@ -219,6 +221,7 @@ class Device:
 
     def note_work(self) -> None:
         """Waiting for the device is no longer the same as waiting for its null stream."""
+        spares.forbid_frees()
         if self._null_stream:
             self._null_stream.gate.record.plain_wait &= WAIT_STREAM
 
@@ -226,9 +229,8 @@ class Device:
         """An allocation comes or goes, where any device may have planned copies or graphs."""
         with ordering:
             for device in self._everyone:
-                if device._null_stream:
-                    device._null_stream.gate.forget_routes()
                 for stream in device.streams:
+                    stream.gate.forget_routes()
                     stream.gate.forget_graphs()
 
     def after_wait(self) -> None:
@@ -249,6 +251,7 @@ class Device:
             stream.after_wait()
         for attachment in reversed(list(self.attachments.values())):
             attachment.release()
+        spares.release()
         for allocation in memory.device_addresses.all() + memory.host_addresses.all():
             if allocation.device is self and allocation.public:
                 allocation.free()

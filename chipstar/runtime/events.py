@@ -2,24 +2,69 @@
 
 from chipstar.abi.constants import hipEventDisableTiming
 from chipstar.abi.enums import hipError_t
+from chipstar.abi.library import EVENTS, HANDLE_STEP, EventRecord, native
 from chipstar.backends.interface import Marker
 from chipstar.runtime import threads
 from chipstar.runtime.device import Device
 from chipstar.runtime.errors import HipError
 from chipstar.runtime.handles import Handles
 from chipstar.runtime.stream import Capture, Stream
+from chipstar.runtime.threads import ordering
 
 events: Handles["Event"] = Handles("event")
+# The events whose records the C library may repeat, by their places in its table.
+_listed: dict[int, "Event"] = {}
 
 
 class Event:
     def __init__(self, device: Device, flags: int = 0) -> None:
         self.device = device
         self.flags = flags
-        self.marker: Marker | None = None  # of the latest record
+        self._marker: Marker | None = None
         # Set by a capture that took the latest record, and cleared when it ends.
         self.capture: Capture | None = None
         self.handle = events.add(self)
+        self._place = self.handle // HANDLE_STEP % EVENTS
+        self.allow_repeats()
+
+    @property
+    def marker(self) -> Marker | None:
+        """Of the latest record."""
+        self._take_record(unlist=False)
+        return self._marker
+
+    @marker.setter
+    def marker(self, marker: Marker | None) -> None:
+        with ordering:
+            self._take_record(unlist=False)
+            self._marker = marker
+
+    def allow_repeats(self) -> None:
+        with ordering:
+            occupant = _listed.get(self._place)
+            # A graph can still record an event that has been destroyed.
+            if occupant is not self and events.find(self.handle):
+                if occupant:
+                    occupant.stop_repeats()
+                _listed[self._place] = self
+                native.chipstar_list_event(self.handle, self.device.index)
+
+    def stop_repeats(self) -> None:
+        self._take_record(unlist=True)
+
+    def _take_record(self, unlist: bool) -> None:
+        with ordering:
+            if _listed.get(self._place) is not self:
+                return
+            taken = EventRecord()
+            native.chipstar_take_record(self.handle, unlist, taken)
+            if unlist:
+                del _listed[self._place]
+            if taken.marker:
+                self._marker = self.device.backend.adopt_marker(taken.marker, retain=False)
+                for stream in self.device.streams:
+                    if stream.identity == taken.stream_identity:
+                        stream.note_marker(taken.position, self._marker)
 
     def query(self) -> bool:
         self._check_not_captured()
@@ -40,12 +85,11 @@ class Event:
         stamps = []
         for event in (start, self):
             event._check_not_captured()
-            if event.flags & hipEventDisableTiming or event.marker is None:
-                cause = (
-                    "was created with hipEventDisableTiming" if event.marker else "has no record"
-                )
+            marker = event.marker
+            if event.flags & hipEventDisableTiming or marker is None:
+                cause = "was created with hipEventDisableTiming" if marker else "has no record"
                 raise HipError(hipError_t.hipErrorInvalidHandle, f"an event {cause}")
-            stamps.append(event.marker)
+            stamps.append(marker)
         if start.device is not self.device:
             raise HipError(hipError_t.hipErrorInvalidHandle, "the events are on different devices")
         if not all(marker.done() for marker in stamps):
@@ -72,6 +116,7 @@ class Record:
             )
         self.event.marker = stream.mark()
         self.event.capture = None
+        self.event.allow_repeats()
 
 
 class Wait:

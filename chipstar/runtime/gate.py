@@ -27,17 +27,16 @@ class GraphLaunch:
 class Gate:
     """Open while a launch needs nothing but the driver. Changed under the ordering lock."""
 
-    def __init__(self, key: int, queue: int, memory: Memory) -> None:
-        self.record = GateRecord(
-            key, queue, finish=memory.finish_function, copy=memory.copy_function
-        )
-        self._routes = 0
+    def __init__(self, key: int, identity: int, device: int, queue: int, memory: Memory) -> None:
+        self.record = GateRecord(key, identity, device, queue, memory.driver_calls)
+        self._routes: dict[bytes, int] = {}  # each one's place in the record, oldest first
         self._graphs: dict[int, GraphLaunch] = {}  # by place in the record, oldest first
         self.changes = 0  # how often the stream's planned launches have become invalid
         self.is_open = False
         self._kept: dict[int, tuple[LaunchRecord, object]] = {}
 
-    def open(self) -> None:
+    def open(self, submitted: int) -> None:
+        self.record.submitted = submitted
         # Even if it is open: a stream with a similar key may have taken its place in C's table.
         self.is_open = True
         native.chipstar_set_gate(self.record, True)
@@ -61,21 +60,24 @@ class Gate:
 
     def allow_waits(self, widest: int, submitted: int) -> None:
         """Until Python submits again, such waits have nothing to collect and nothing to move."""
-        if self.is_open and self.record.finish:
+        if self.is_open and self.record.driver.finish:
             self.record.submitted = submitted
             self.record.plain_wait = max(widest, self.record.plain_wait)
 
     def remember_route(self, route: Route) -> None:
-        if self.record.copy:
+        routes, key = self._routes, bytes(route)
+        if self.record.driver.copy and key not in routes:
+            place = len(routes) if len(routes) < ROUTES else routes.pop(next(iter(routes)))
+            routes[key] = place
             with self.paused():
-                self.record.routes[self._routes % ROUTES] = route
-            self._routes += 1
+                self.record.routes[place] = route
+                self.record.route_count = len(routes)
 
     def forget_routes(self) -> None:
         if self._routes:
             with self.paused():
-                self._routes = 0
-                ctypes.memset(self.record.routes, 0, ctypes.sizeof(self.record.routes))
+                self._routes.clear()
+                self.record.route_count = 0
 
     def remember_graph(self, launch: GraphLaunch, queue: Queue) -> None:
         with self.paused():
@@ -96,7 +98,7 @@ class Gate:
                         launch.end, launch.record.unmarked = end, 0
 
     def forget_graphs(self) -> None:
-        if any(launch.record.executable for launch in self._graphs.values()):
+        if self._graphs and any(launch.record.executable for launch in self._graphs.values()):
             with self.paused():
                 for launch in self._graphs.values():
                     launch.record.executable = 0

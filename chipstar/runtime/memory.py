@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from chipstar.abi.enums import hipError_t
 from chipstar.abi.library import Span, native
+from chipstar.backends.errors import OutOfMemoryError
 from chipstar.backends.interface import Block, MemoryKind
-from chipstar.runtime import slabs
+from chipstar.runtime import slabs, spares
 from chipstar.runtime.errors import HipError, invalid_value
+from chipstar.runtime.threads import ordering
 
 if TYPE_CHECKING:
     from chipstar.runtime.device import Device
@@ -44,6 +46,7 @@ class Allocation:
         # The program may free it; otherwise it holds variables or the runtime's own buffers.
         self.public = False
         self.slab: slabs.Slab | None = None  # if it is a piece of a shared block
+        self.spare = False  # see spares.py
         self.pool: Any = None
         self.hints: Any = None  # from hipMemAdvise and hipMemPrefetchAsync
         self.storage: object = None  # keeps "plain" memory alive
@@ -75,11 +78,34 @@ class Allocation:
         self.withdraw()
         self.freed = True
         self.storage = None
+        if self.spare:  # it has been counted as free already
+            self.device.count_bytes(self._counted_bytes)
         if self.slab:
             self.device.count_bytes(-self.slab.piece_bytes)
             self.device.slabs.give(self.slab, self.address)
         elif self.block:
             release_block(self.device, self.block, self.kind)
+
+    @property
+    def _counted_bytes(self) -> int:
+        return self.slab.piece_bytes if self.slab else self.block.size if self.block else 0
+
+    def keep_as_spare(self) -> None:
+        """Like `free`, for device memory from `allocate`."""
+        capacity = self._counted_bytes - ALIGNMENT
+        spare = Allocation(self.device, self.kind, self.address, capacity, self.block)
+        spare.slab, spare.spare = self.slab, True
+        with ordering:
+            self.withdraw()
+            self.freed = True
+            self.device.count_bytes(-self._counted_bytes)
+            device_addresses.add(spare)
+            spares.keep(spare)
+
+    def put_to_use(self, size: int) -> None:
+        """Makes a spare the program's."""
+        self.device.count_bytes(self._counted_bytes)
+        self.size, self.public, self.spare = size, True, False
 
     def _index(self) -> "AddressIndex":
         return device_addresses if self.kind == "device" else host_addresses
@@ -113,6 +139,10 @@ class AddressIndex:
         with self._lock:
             place = bisect.bisect(self._starts, address + size - 1)
             found = self._allocations[place - 1] if place else None
+        if found and found.spare and found.address <= address < found.end:
+            spares.claim()
+            if found.spare:
+                return None
         return found if found and address < found.end else None
 
     def gap(self, address: int) -> tuple[int, int]:
@@ -184,11 +214,20 @@ def _check_room(size: int, available: int) -> None:
         )
 
 
+def from_driver(device: "Device", kind: MemoryKind, size: int) -> Block:
+    try:
+        return device.memory.allocate(kind, size, device.backend)
+    except OutOfMemoryError:
+        if not spares.release():
+            raise
+    return device.memory.allocate(kind, size, device.backend)
+
+
 def reserve_block(device: "Device", kind: MemoryKind, size: int) -> Block:
     """Driver memory with `size` bytes from its first aligned address."""
     _check_room(size, device.free_bytes() if kind == "device" else device.host_bytes())
     # Drivers align to less than HIP does. The slack also keeps an end pointer inside the block.
-    block = device.memory.allocate(kind, size + ALIGNMENT, device.backend)
+    block = from_driver(device, kind, size + ALIGNMENT)
     if kind == "device":
         device.count_bytes(block.size)
     if block.migrates:

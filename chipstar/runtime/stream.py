@@ -9,7 +9,7 @@ from chipstar.abi.constants import hipStreamNonBlocking
 from chipstar.abi.enums import hipError_t
 from chipstar.abi.library import HANDLE_STEP, WAIT_STREAM
 from chipstar.backends.interface import Marker
-from chipstar.runtime import threads
+from chipstar.runtime import spares, threads
 from chipstar.runtime.errors import HipError
 from chipstar.runtime.gate import Gate
 from chipstar.runtime.handles import Handles, new_handle
@@ -81,9 +81,8 @@ class Stream:
         self._queues = {self.member: self.queue}
         self.identity = new_handle()
         self.handle = 0 if null else streams.add(self, self.identity)
-        self.gate = Gate(
-            self.handle or HANDLE_STEP * device.index, self.queue.native, device.memory
-        )
+        key = self.handle or HANDLE_STEP * device.index
+        self.gate = Gate(key, self.identity, device.index, self.queue.native, device.memory)
         self.capture: Capture | None = None
         self.destroyed = False
         self._exposed = False
@@ -125,7 +124,7 @@ class Stream:
             self.enqueue(command)
             self.queue.flush()
             if settings().replay and not self.device.coherence.blocks:
-                self.gate.open()
+                self.gate.open(self._submitted)
 
     def enqueue(self, command: Command) -> None:
         """For commands that are made of others."""
@@ -136,8 +135,10 @@ class Stream:
 
     def expose_queue(self) -> None:
         """The program may now enqueue work itself, so waits can no longer be skipped."""
-        self._exposed = True
-        self.gate.close()
+        with ordering:
+            self._exposed = True
+            self.gate.close()
+            self.device.note_work()
 
     def move_to(self, member: int) -> None:
         """Changes to another member of a group, without waiting."""
@@ -163,6 +164,7 @@ class Stream:
             if capture:
                 self.device.capturing.add(self)
                 self.device.close_gates()
+                spares.forbid()
             else:
                 self.device.capturing.discard(self)
 
@@ -200,6 +202,11 @@ class Stream:
         self._tail = (position, self.queue.mark())
         return self._tail[1]
 
+    def note_marker(self, position: int, marker: Marker) -> None:
+        """Of a record that the C library has repeated. The caller holds the ordering lock."""
+        if self._tail is None or self._tail[0] < position:
+            self._tail = (position, marker)
+
     def tail(self) -> Marker:
         """A marker after all work so far. Commands use `mark`, which also covers their own."""
         with ordering:
@@ -221,6 +228,10 @@ class Stream:
         if tail and tail[0] > self._completed and tail[1].done():
             self._completed = tail[0]
         return self._completed == self.position
+
+    def settled(self) -> bool:
+        """Whether a wait would have nothing to do. The caller holds the ordering lock."""
+        return self.known_idle() and self._collected == self.position and not self._exposed
 
     def keep(self, item: object) -> None:
         """Keeps the item alive until the work so far is done. For commands."""
@@ -283,8 +294,7 @@ class Stream:
         """After a wait: lets the C library repeat it, if repeated launches leave nothing behind."""
         with ordering:
             watched = any(attachment.watches_launches for attachment in self._attachments.values())
-            settled = self.known_idle() and self._collected == self.position
-            if settled and not (watched or self._exposed or self.device.capturing):
+            if self.settled() and not (watched or self.device.capturing):
                 self.gate.allow_waits(widest, self._submitted)
 
     def query(self) -> bool:

@@ -41,11 +41,15 @@ def check_may_wait() -> None:
         )
 
 
+def called_from_c() -> bool:
+    return bool(thread.record.depth)
+
+
 def interruptible() -> bool:
     """Whether Ctrl-C can end this call: Python runs its handlers only in its main thread."""
     return (
         not _EMBEDDED
-        and not thread.record.depth
+        and not called_from_c()
         and threading.current_thread() is threading.main_thread()
     )
 

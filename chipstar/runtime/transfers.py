@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from chipstar.abi.enums import hipError_t, hipMemcpyKind
-from chipstar.abi.library import Route
+from chipstar.abi.library import ASYNC_COPY, ASYNC_FILL, COPY, FILL, Route
 from chipstar.backends.interface import Place, Rows
 from chipstar.runtime import memory, state, threads
 from chipstar.runtime.errors import HipError, invalid_value, require
@@ -98,6 +98,27 @@ def _driver_can_use(stream: Stream, allocation: Allocation | None) -> bool:
     return not (allocation and allocation.block) or allocation.device.memory is stream.device.memory
 
 
+def _by_driver(stream: Stream, *sides: Allocation | None) -> bool:
+    """Whether the stream's driver, and not the host, does a copy or fill of this memory."""
+    known = any(side and side.block and not side.block.pinned_only for side in sides)
+    return known and all(_driver_can_use(stream, side) for side in sides)
+
+
+def _allow_repeats(
+    stream: Stream, transfer: int, kind: int, waits: bool, *sides: tuple[int, Allocation | None]
+) -> None:
+    """Lets the C library do as has just been done, anywhere in the same allocations.
+
+    `sides` are the address and allocation of the target, and of the source if there is one.
+    """
+    used = [allocation for _, allocation in sides]
+    if threads.called_from_c() and stream.gate.is_open and _by_driver(stream, *used):
+        with ordering:
+            if not any(side and side.freed for side in used):
+                spans = [memory.span_around(address) for address, _ in sides]
+                stream.gate.remember_route(Route(spans[0], spans[-1], transfer, kind, waits))
+
+
 class Copy:
     def __init__(self, target: Region, source: Region, extent: Dim3, kind: int) -> None:
         self.target = target
@@ -118,14 +139,9 @@ class Copy:
         new, old = self.target_allocation, self.source_allocation
         _check_not_freed(new, old)
         blocks = [allocation.block if allocation else None for allocation in (new, old)]
-        reachable = _driver_can_use(stream, new) and _driver_can_use(stream, old)
         if self.target == self.source and new is old:
             return
-        if (
-            not reachable
-            or self._overlaps()
-            or not any(block and not block.pinned_only for block in blocks)
-        ):
+        if self._overlaps() or not _by_driver(stream, new, old):
             stream.run_on_host(self._through_host)
             return
         with _on_device(stream, new, old):
@@ -194,11 +210,14 @@ def linear_copy(target: int, source: int, size: int, kind: int) -> Copy:
 def submit_copy(stream: Stream, command: Copy, wait: bool) -> None:
     """`wait` is for HIP's synchronous calls; pageable memory may make the others block too."""
     new, old = command.target_allocation, command.source_allocation
+    transfer = COPY if wait else ASYNC_COPY
+    repeatable = command.extent[1:] == (1, 1)
     if wait:
         stream.check_not_capturing("a synchronous copy")
         wait = not (_is_device_memory(new) and _is_device_memory(old))
     elif not (stream.capture or command.empty or (new and old)):
         span = command.source.span(command.extent)
+        repeatable &= not _is_device_memory(new)  # or else the size decides
         if _is_device_memory(new) and span <= _MAX_SNAPSHOT_BYTES and not stream.held_by_host:
             snapshot = (ctypes.c_char * span)()
             ctypes.memmove(snapshot, command.source.address, span)
@@ -206,9 +225,16 @@ def submit_copy(stream: Stream, command: Copy, wait: bool) -> None:
             command.snapshot = snapshot
         else:
             wait = True
-    if not wait or command.empty:
+    if wait and not command.empty:
+        _submit_and_wait(stream, command)
+    else:
         stream.submit(command)
-        return
+    if repeatable:
+        sides = (command.target.address, new), (command.source.address, old)
+        _allow_repeats(stream, transfer, command.kind, wait, *sides)
+
+
+def _submit_and_wait(stream: Stream, command: Copy) -> None:
     # Ctrl-C may end the wait for earlier work, but must not leave a copy into freed memory behind.
     if threads.interruptible():
         stream.catch_up()
@@ -218,17 +244,6 @@ def submit_copy(stream: Stream, command: Copy, wait: bool) -> None:
     except KeyboardInterrupt:
         stream.queue.finish()
         raise
-
-
-def allow_repeats(stream: Stream, done: Copy) -> None:
-    """Lets the C library make synchronous copies between the same host and device memory."""
-    sides = (done.target_allocation, done.source_allocation)
-    crosses = _is_device_memory(sides[0]) != _is_device_memory(sides[1])
-    if stream.is_null and crosses and all(_driver_can_use(stream, side) for side in sides):
-        with ordering:
-            target, source = (memory.span_around(r.address) for r in (done.target, done.source))
-            if not any(side and side.freed for side in sides):
-                stream.gate.remember_route(Route(target, source, done.kind))
 
 
 class Fill:
@@ -250,13 +265,12 @@ class Fill:
         if allocation is None:
             return
         _check_not_freed(allocation)
-        block = allocation.block
-        if block is None or block.pinned_only or not _driver_can_use(stream, allocation):
+        if not _by_driver(stream, allocation):
             stream.run_on_host(self._through_host)
             return
         with _on_device(stream, allocation):
             for width, count, address in _planes(self.extent, self.target):
-                rows = Rows(Place(address, block), self.target.pitch)
+                rows = Rows(Place(address, allocation.block), self.target.pitch)
                 stream.device.memory.fill(stream.queue, rows.start, self.pattern, width)
                 # OpenCL cannot fill a rectangle, so the filled rows are doubled.
                 done = 1
@@ -281,3 +295,6 @@ def submit_fill(stream: Stream, command: Fill, wait: bool) -> None:
     stream.submit(command)
     if wait and command.allocation and command.allocation.kind != "device":
         stream.synchronize()
+    elif command.extent[1:] == (1, 1) and len(command.pattern) == 1:
+        target = command.target.address, command.allocation
+        _allow_repeats(stream, FILL if wait else ASYNC_FILL, 0, False, target)

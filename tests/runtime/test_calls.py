@@ -9,7 +9,7 @@ on_cpu = pytest.mark.skipif(ON_GPU, reason="needs the CPU drivers")
 
 
 @pytest.mark.parametrize("configuration", STRATEGIES)
-@pytest.mark.parametrize("program", ["memory", "streams", "launches", "devices"])
+@pytest.mark.parametrize("program", ["memory", "streams", "launches", "devices", "repeats"])
 def test_program(run_cases, program, configuration):
     run_cases(program, env=configuration)
 
@@ -44,6 +44,12 @@ def test_only_coarse_host_memory_is_mapped_and_each_side_has_it_in_turn(
     )
     assert ("map" in steps("addressing_follows_the_strategy")) == host_migrates
     assert "map" not in steps("typed_fills")
+
+
+@on_cpu
+def test_repeats_on_two_devices_with_pinned_buffers(run_cases):
+    variables = {"POCL_DEVICES": "cpu cpu", "CHIP_OCL_SVM_GRAIN": "coarse-pinned"}
+    run_cases("repeats", env=environment("pocl-svm") | variables)
 
 
 SEVERAL = (

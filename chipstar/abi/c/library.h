@@ -35,7 +35,14 @@ call_handler python_resolve(const char* name);
 /* These repeat what Python has planned. They return 0 if Python has to see this call. */
 enum wait { WAIT_STREAM = 1, WAIT_DEVICE = 3 };
 int replay_wait(hipStream_t stream, enum wait wait);
-int replay_copy(void* target, const void* source, size_t size, hipMemcpyKind kind);
+enum transfer { COPY, ASYNC_COPY, FILL, ASYNC_FILL };
+int replay_copy(enum transfer transfer, void* target, const void* source, size_t size,
+                hipMemcpyKind kind, hipStream_t stream, hipError_t* status);
+int replay_fill(enum transfer transfer, void* target, unsigned char value, size_t size,
+                hipStream_t stream, hipError_t* status);
+int replay_record(hipEvent_t event, hipStream_t stream, hipError_t* status);
+int replay_allocate(void** address, size_t size);
+int replay_free(void* address);
 int replay_graph(hipGraphExec_t executable, hipStream_t stream, hipError_t* status);
 int replay_launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
                   hipStream_t stream);

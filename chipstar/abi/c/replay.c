@@ -1,16 +1,11 @@
-/* Hands launches to the driver, and repeats the launches, copies and waits that Python has already
- * checked and planned.
- *
- * Python opens a stream's gate while a launch on it needs no other work: no wait for another
- * stream, no capture, no memory to move. It changes a gate's tables only while it is closed.
- */
-#include "library.h"
+/* Hands launches to the driver, and repeats the launches and graphs that Python has planned. */
+#include "gate.h"
 
 #include <string.h>
 
 enum { SLOT_VALUE, SLOT_POINTER, SLOT_SHARED };
 enum { UNDECLARED = 1, POINTER_REFUSED = 2 }; /* OpenCL's own errors are negative */
-enum { GATES = 256, LAUNCHES = 1024, PROBES = 8, ROUTES = 8, GRAPHS = 8, HANDLE_STEP = 16 };
+enum { PROBES = 8 };
 
 struct field {
   uint32_t kind, offset, size;
@@ -58,22 +53,6 @@ struct request {
   dim3 grid, block;
 };
 
-/* Addresses in one allocation, or between two, where the program's own memory may or may not be. */
-struct span {
-  uint64_t start, end, unchecked;
-};
-
-/* Synchronous copies of this kind between these spans need only the driver. */
-struct route {
-  struct span target, source;
-  uint64_t kind;
-};
-
-struct copy {
-  const void *target, *source;
-  uint64_t size, kind;
-};
-
 /* A graph node's own kernel, whose arguments the driver still holds from an earlier launch. */
 struct bound {
   const struct kernel* kernel;
@@ -87,27 +66,6 @@ struct graph {
   uint64_t count;
   uint64_t unmarked; /* it has been repeated since Python last marked its end */
 };
-
-struct gate {
-  uint64_t key; /* the stream's handle; for a null stream, HANDLE_STEP * device */
-  void* queue;
-  uint64_t replayed;
-  /* The widest wait that needs only the driver's `finish`. Python had then submitted `submitted`
-   * commands, and `completed` tells it how many of those and of the replayed ones are done. */
-  uint64_t plain_wait, submitted, completed;
-  int (*finish)(void* queue);
-  int (*copy)(void* queue, uint32_t blocking, const void* target, const void* source, size_t size,
-              uint32_t waits, void* list, void* event);
-  struct route routes[ROUTES];
-  uint64_t unmarked_graphs;
-  struct graph* graphs[GRAPHS];
-  struct launch* launches[LAUNCHES];
-};
-
-static struct {
-  _Alignas(64) pthread_mutex_t lock;
-  struct gate* gate;
-} open_gates[GATES];
 
 static int set_arguments(struct kernel* kernel, const char* arguments, size_t shared) {
   for (uint32_t i = 0; i < kernel->slot_count; ++i) {
@@ -167,17 +125,6 @@ EXPORT size_t chipstar_enqueue_bound(struct bound** list, size_t next, size_t co
 EXPORT void chipstar_lock_kernel(struct kernel* kernel) { pthread_mutex_lock(&kernel->lock); }
 EXPORT void chipstar_unlock_kernel(struct kernel* kernel) { pthread_mutex_unlock(&kernel->lock); }
 
-/* Once closing returns, no thread is repeating a launch through the gate. */
-EXPORT void chipstar_set_gate(struct gate* gate, int open) {
-  size_t place = gate->key / HANDLE_STEP % GATES;
-  pthread_mutex_lock(&open_gates[place].lock);
-  if (open)
-    open_gates[place].gate = gate;
-  else if (open_gates[place].gate == gate)
-    open_gates[place].gate = NULL;
-  pthread_mutex_unlock(&open_gates[place].lock);
-}
-
 static int matches(const struct launch* launch, const void* function, dim3 block) {
   return launch && launch->function == function && launch->block.x == block.x &&
          launch->block.y == block.y && launch->block.z == block.z;
@@ -218,82 +165,16 @@ static int repeat(struct gate* gate, const struct request* request, void** value
   struct header header = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, request->shared};
   memcpy(launch->arguments + launch->kernel->header_offset, &header, sizeof header);
   if (chipstar_enqueue(launch->kernel, gate->queue, launch->arguments)) return 0;
-  ++gate->replayed;
+  count_repeat(gate);
   return 1;
-}
-
-static pthread_mutex_t* lock_of(uint64_t key) {
-  return &open_gates[key / HANDLE_STEP % GATES].lock;
-}
-
-static struct gate* lock_key(uint64_t key) {
-  pthread_mutex_lock(lock_of(key));
-  struct gate* gate = open_gates[key / HANDLE_STEP % GATES].gate;
-  if (gate && gate->key == key) return gate;
-  pthread_mutex_unlock(lock_of(key));
-  return NULL;
-}
-
-/* The stream's gate, locked; or null if it is not open. */
-static struct gate* lock_gate(hipStream_t stream) {
-  const struct thread* thread = &this_thread;
-  if (stream == hipStreamPerThread || (!stream && thread->per_thread_default))
-    return thread->own_stream ? lock_key(thread->own_stream) : NULL;
-  if (!stream || stream == hipStreamLegacy) return lock_key(HANDLE_STEP * thread->device);
-  /* A small number is no handle, though it could equal a null stream's key. */
-  return (uint64_t)stream > UINT32_MAX ? lock_key((uint64_t)stream) : NULL;
 }
 
 static int through_gate(const struct request* request, void** values, const char* packed) {
   struct gate* gate = lock_gate(request->stream);
   if (!gate) return 0;
   int done = repeat(gate, request, values, packed);
-  pthread_mutex_unlock(lock_of(gate->key));
+  unlock_gate(gate);
   return done;
-}
-
-static int holds(struct span span, const void* address, size_t size) {
-  uint64_t start = (uint64_t)address;
-  return size && start >= span.start && start < span.end && size <= span.end - start;
-}
-
-static int is_usable(struct span span, const void* address, size_t size) {
-  return !span.unchecked || chipstar_is_mapped((uint64_t)address, size);
-}
-
-static int is_planned(const struct gate* gate, const struct copy* copy) {
-  for (const struct route* route = gate->routes; route < gate->routes + ROUTES; ++route)
-    if (route->kind == copy->kind && holds(route->target, copy->target, copy->size) &&
-        holds(route->source, copy->source, copy->size))
-      return is_usable(route->target, copy->target, copy->size) &&
-             is_usable(route->source, copy->source, copy->size);
-  return 0;
-}
-
-/* Waits for the stream, and for the copy if one is given. Other threads may launch meanwhile. */
-static int wait_at_gate(hipStream_t stream, enum wait wait, const struct copy* copy) {
-  struct gate* gate = lock_gate(stream);
-  if (!gate) return 0;
-  int plain = gate->plain_wait >= wait && (!copy || is_planned(gate, copy));
-  uint64_t key = gate->key, position = gate->submitted + gate->replayed;
-  void* queue = gate->queue;
-  __auto_type finish = gate->finish;
-  __auto_type transfer = gate->copy;
-  pthread_mutex_unlock(lock_of(key));
-  if (!plain) return 0;
-  if (copy ? transfer(queue, 1, copy->target, copy->source, copy->size, 0, 0, 0) : finish(queue))
-    return 0;
-  if ((gate = lock_key(key))) {
-    if (gate->queue == queue && gate->completed < position) gate->completed = position;
-    pthread_mutex_unlock(lock_of(key));
-  }
-  return 1;
-}
-
-int replay_wait(hipStream_t stream, enum wait wait) { return wait_at_gate(stream, wait, NULL); }
-
-int replay_copy(void* target, const void* source, size_t size, hipMemcpyKind kind) {
-  return wait_at_gate(NULL, WAIT_STREAM, &(struct copy){target, source, size, kind});
 }
 
 int replay_launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
@@ -314,7 +195,7 @@ static int repeat_graph(struct gate* gate, struct graph* graph, hipError_t* stat
   size_t done = 0;
   while (done < graph->count && !enqueue_bound(graph->nodes[done], gate->queue)) ++done;
   if (!done) return 0;
-  ++gate->replayed;
+  count_repeat(gate);
   graph->unmarked = gate->unmarked_graphs = 1;
   if (done < graph->count || (first->flush && first->flush(gate->queue)))
     this_thread.last_error = *status = hipErrorLaunchFailure;
@@ -328,7 +209,7 @@ int replay_graph(hipGraphExec_t executable, hipStream_t stream, hipError_t* stat
   for (int i = 0; i < GRAPHS && !done; ++i)
     if (gate->graphs[i] && gate->graphs[i]->executable == executable)
       done = repeat_graph(gate, gate->graphs[i], status);
-  pthread_mutex_unlock(lock_of(gate->key));
+  unlock_gate(gate);
   return done;
 }
 
@@ -338,7 +219,3 @@ EXPORT int chipstar_repeat(const char* packed) {
   memcpy(&request, packed, sizeof request);
   return through_gate(&request, NULL, packed + sizeof request);
 }
-
-/* A forked child has the gates but not the driver's threads. */
-static void close_gates(void) { memset(open_gates, 0, sizeof open_gates); }
-__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(0, 0, close_gates); }

@@ -126,6 +126,7 @@ class Capture:
             return
         with ordering:
             if isinstance(command, Record) and not command.flags:
+                command.event.stop_repeats()
                 command.event.capture = self
                 self._recorded[command.event] = after
             elif isinstance(command, Wait) and not command.flags:
