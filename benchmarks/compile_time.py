@@ -8,14 +8,17 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
+from report import Figure, Section
 
 import chipstar
 from chipstar import hip, hiprtc
 from chipstar.compiler import toolchain
 
 ROUNDS = 9
+LAUNCH_ROUNDS = 101
 LAUNCHES = 2000
 VECTOR_ADD = Path(__file__).parent.parent / "examples" / "vector_add.hip"
 HIP_KERNEL = """extern "C" __global__ void scale(float *x, float factor, int n) {
@@ -28,20 +31,15 @@ OPENCL_KERNEL = """kernel void scale(global float *x, float factor, int n) {
 }"""
 
 
-def medians(*jobs: Callable[[], object]) -> list[float]:
+def medians(*jobs: Callable[[], object], rounds: int = ROUNDS) -> list[float]:
     """Seconds for each job. The jobs take turns, and the first round only warms up."""
     times: list[list[float]] = [[] for _ in jobs]
-    for _ in range(ROUNDS + 1):
+    for _ in range(rounds + 1):
         for job, samples in zip(jobs, times, strict=True):
             start = time.perf_counter()
             job()
             samples.append(time.perf_counter() - start)
     return [statistics.median(samples[1:]) for samples in times]
-
-
-def report(name: str, measured: float, target: float, unit: str) -> None:
-    verdict = "met" if measured <= target else "MISSED"
-    print(f"{name:<44}{measured:8.2f} {unit:<3} target {target:g} {unit:<3} {verdict}")
 
 
 def compile_at_run_time(source: str) -> None:
@@ -52,28 +50,33 @@ def compile_at_run_time(source: str) -> None:
     hiprtc.hiprtcDestroyProgram(program.createRef())
 
 
-def time_compilers(scratch: str) -> None:
+def time_compilers(scratch: str) -> Section:
     hipcc = [sys.executable, "-m", "chipstar.compiler.hipcc", "-O2", VECTOR_ADD]
     whole, uncached, cached = medians(
         lambda: subprocess.run([*hipcc, "-o", f"{scratch}/add"], check=True),
         lambda: compile_at_run_time(f"{HIP_KERNEL} // {time.time_ns()}"),
         lambda: compile_at_run_time(HIP_KERNEL),
     )
-    report("hipcc on a vector add", whole, 1.5, "s")
-    report("hiprtc, uncached", uncached, 0.7, "s")
-    report("hiprtc, cached", cached * 1e3, 30, "ms")
+    figures = [
+        Figure("hipcc on a vector add", whole, 1.5, time_at_most=1),
+        Figure("hiprtc on a small kernel", uncached, 0.7, time_at_most=1),
+        Figure("The same, cached", cached, 30e-3, time_at_most=1),
+    ]
+    return Section("Compiling", "Time allowed", figures)
 
 
-def time_launches() -> None:
+def time_launches() -> Section:
     values = np.ones(32, "f4")
     x = chipstar.asarray(values)
     ours = chipstar.compile(HIP_KERNEL).kernel("scale")
 
     import pyopencl as cl
 
-    name = chipstar.Device().properties.name.decode()
     handles = np.zeros(5, "u8")  # the backend's name, platform, device, context and queue
-    hip.hipGetBackendNativeHandles(0, handles, None)
+    # Not through the timed stream: one whose queue the program knows has slower waits.
+    spare = chipstar.Stream()
+    hip.hipGetBackendNativeHandles(spare.handle, handles, None)
+    hip.hipStreamDestroy(spare.handle)
     context = cl.Context([cl.Device.from_int_ptr(int(handles[2]))])
     queue = cl.CommandQueue(context)
     buffer = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=values)
@@ -90,19 +93,22 @@ def time_launches() -> None:
             theirs(queue, (32,), (32,), buffer, 1.0001, 32)
         queue.finish()
 
-    short_way, baseline = (
-        seconds / LAUNCHES * 1e6 for seconds in medians(launch_ours, launch_theirs)
-    )
+    short_way, baseline = medians(launch_ours, launch_theirs, rounds=LAUNCH_ROUNDS)
     cl.enqueue_copy(queue, values, buffer)
     if not np.array_equal(x.get(), values) or values[0] == 1:
         sys.exit("the kernels disagree")
-    print(f"A launch on {name}: {short_way:.1f} us the short way, {baseline:.1f} us by pyopencl")
-    report("the short way's launch over pyopencl's", short_way / baseline, 1, "x")
+    figure = Figure("The short way", short_way / LAUNCHES, baseline / LAUNCHES, time_at_most=1)
+    return Section("A launch from Python", "pyopencl", [figure])
+
+
+def measure() -> list[Section]:
+    launches = time_launches()
+    with tempfile.TemporaryDirectory() as scratch:
+        empty_cache = {"CHIP_TOOLCHAIN": str(toolchain.prefix()), "CHIP_CACHE_DIR": scratch}
+        with mock.patch.dict(os.environ, empty_cache):
+            return [time_compilers(scratch), launches]
 
 
 if __name__ == "__main__":
-    os.environ["CHIP_TOOLCHAIN"] = str(toolchain.prefix())
-    with tempfile.TemporaryDirectory() as directory:
-        os.environ["CHIP_CACHE_DIR"] = directory
-        time_compilers(directory)
-        time_launches()
+    for section in measure():
+        print(section.markdown())

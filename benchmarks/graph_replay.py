@@ -4,17 +4,21 @@ import subprocess
 from pathlib import Path
 
 import programs
+from report import Figure, Section
+
+SOURCE = Path(__file__).with_suffix(".hip")
 
 
-def measure(program: str) -> None:
-    output = subprocess.check_output([program], env=programs.environment(), text=True)
-    print(f"{'microseconds a node':<24}{'separate':>10}{'graph':>10}{'ratio':>8}  target")
+def measure(program: str | None = None) -> list[Section]:
+    with programs.built(SOURCE, program) as executable:
+        output = subprocess.check_output([executable], env=programs.environment(), text=True)
+    figures = []
     for nodes, name, *times in map(str.split, output.splitlines()):
-        for until, pair in (("submitted", times[:2]), ("finished", times[2:])):
-            separate, graph = map(float, pair)
-            label = f"{nodes} {name}, {until}"
-            print(f"{label:<24}{separate:>10.2f}{graph:>10.2f}{graph / separate:>8.2f}  below 1")
+        for until, pair in (("submit", times[:2]), ("finish", times[2:])):
+            separate, graph = (float(microseconds) / 1e6 for microseconds in pair)
+            figures.append(Figure(f"{nodes} {name}, to {until}", graph, separate, time_at_most=1))
+    return [Section("A graph's node", "Separate HIP calls", figures)]
 
 
 if __name__ == "__main__":
-    programs.main(Path(__file__).with_suffix(".hip"), measure)
+    programs.main(SOURCE, measure)

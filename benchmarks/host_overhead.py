@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 import programs
+from report import Figure, Section, duration
 
 from chipstar.backends.opencl.driver import cl, driver_library
 from chipstar.runtime import state
@@ -24,7 +25,26 @@ import sys, pyopencl as cl
 platform = next(p for p in cl.get_platforms() if p.name == sys.argv[1])
 cl.CommandQueue(cl.Context(platform.get_devices()[:1]))
 """
-START_ROUNDS = 9
+START_ROUNDS = 11
+
+# The program's name for a measure, ours, and the most that it may take of the baseline's time.
+CALLS = (
+    ("launch", "Asynchronous launch, five changing arguments", 1.2),
+    ("crowded_launch", "The same, among 10,000 allocations", 1.2),
+    ("graph_node", "A graph's kernel node, against that launch", 1),
+    ("launch_and_wait", "Launch and wait", 1.1),
+    ("small_copy_in", "4 bytes to the device", 1.1),
+    ("small_copy_out", "4 bytes to the host", 1.1),
+    ("async_copy", "Asynchronous copy of 4 bytes on the device", None),
+    ("async_fill", "Asynchronous fill of 4 bytes", None),
+    ("event_record", "Event record", 1.7),
+    ("allocate_and_free", "Allocate and free, 4 KiB to 1 MiB", 2.5),
+    ("allocate_all_then_free", "The same, with 200 allocated before any is freed", None),
+)
+LARGE_COPIES = (
+    ("large_copy_in", "128 MiB to the device"),
+    ("large_copy_out", "128 MiB to the host"),
+)
 
 
 def _wall_seconds(command: list[str], variables: dict[str, str]) -> float:
@@ -33,42 +53,45 @@ def _wall_seconds(command: list[str], variables: dict[str, str]) -> float:
     return time.perf_counter() - start
 
 
-def _warm_starts(program: str, variables: dict[str, str]) -> tuple[float, float]:
+def _warm_start(program: str, variables: dict[str, str]) -> Section:
     platform = state.device(0).capabilities.platform
     library = driver_library(cl.Platform.from_int_ptr(state.device(0).backend.native_handles()[0]))
-    baseline = [sys.executable, "-P", "-c", OPEN_DEVICE, platform]
+    python = [sys.executable, "-P", "-c"]
     only_this_driver = variables | {"OCL_ICD_VENDORS": library}
-    rounds = [
-        (_wall_seconds([program], variables), _wall_seconds(baseline, only_this_driver))
-        for _ in range(START_ROUNDS)
+    commands = (
+        ([program], variables),
+        ([*python, "import pyopencl"], variables),
+        ([*python, OPEN_DEVICE, platform], only_this_driver),
+    )
+    rounds = [[_wall_seconds(*command) for command in commands] for _ in range(START_ROUNDS)]
+    ours, imported, opened = map(statistics.median, zip(*rounds, strict=True))
+    figures = [
+        Figure("Against importing pyopencl", ours, imported, time_at_most=1.25),
+        Figure("Against also opening the device", ours, opened, time_at_most=1.25),
     ]
-    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
-    return ours, theirs
+    return Section("Warm start of a vector add", "Python", figures)
 
 
-def measure(program: str) -> None:
+def measure(program: str | None = None) -> list[Section]:
     variables = programs.environment()
-    output = subprocess.check_output([program, cl._cl.__file__], env=variables, text=True)
+    with programs.built(SOURCE, program) as executable:
+        output = subprocess.check_output([executable, cl._cl.__file__], env=variables, text=True)
+        start = _warm_start(executable, variables)
     times = {name: (float(a), float(b)) for name, a, b in map(str.split, output.splitlines())}
-    times["start"] = _warm_starts(program, variables)
-
-    def row(label: str, name: str, target: str, speed: bool = False) -> None:
-        ours, theirs = times[name]
-        ratio = f"{theirs / ours:.2f} of its speed" if speed else f"{ours / theirs:.2f}x its time"
-        print(f"{label:<26}{ours * 1e6:>11.1f}{theirs * 1e6:>11.1f}  {ratio:<19}{target}")
-
-    record = state.device(0).capabilities
-    print(f"{record.name} ({record.platform}), {record.compute_units} compute units")
-    print(f"{'microseconds':<26}{'chipstar':>11}{'OpenCL':>11}  {'ratio':<19}target")
-    row("async launch, 5 arguments", "launch", "3x at most")
-    row("128 MiB to the device", "large_copy_in", "0.95 at least", speed=True)
-    row("128 MiB to the host", "large_copy_out", "0.95 at least", speed=True)
-    row("warm start (pyopencl)", "start", "1.3x at most")
-    row("launch and wait", "launch_and_wait", "")
-    row("4 bytes to the device", "small_copy_in", "")
-    row("4 bytes to the host", "small_copy_out", "")
-    print(f"hipGetLastError: {times['last_error'][0] * 1e9:.1f} ns (target: under 100)")
-    print(f"growth over a million launches: {times['growth'][0] / 1024:.0f} KiB (target: flat)")
+    calls = [Figure(label, *times[name], time_at_most=most) for name, label, most in CALLS]
+    calls += [Figure(label, *times[name], speed_at_least=0.95) for name, label in LARGE_COPIES]
+    note = (
+        f"`hipGetLastError` takes {duration(times['last_error'][0])}. Resident memory grows by"
+        f" {times['growth'][0] / 1024:.0f} KiB over a million launches."
+    )
+    threads = Figure("A launch, shared out among eight", *times["threads"], time_at_most=1)
+    together, alone = times["opencl_threads"]
+    plain = f"In plain OpenCL, eight threads take {together / alone:.2f} of the time of one."
+    return [
+        Section("Host calls", "OpenCL from C", calls, note),
+        Section("Host threads", "One thread", [threads], plain),
+        start,
+    ]
 
 
 if __name__ == "__main__":

@@ -3,9 +3,12 @@
 import argparse
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
+
+from report import Section
 
 from chipstar import paths
 from chipstar.compiler import hipcc
@@ -24,14 +27,27 @@ def intel_runtime() -> dict[str, str]:
     return {"OCL_ICD_VENDORS": str(Path(library).resolve())}
 
 
-def main(source: Path, measure: Callable[[str], None]) -> None:
+def _build(source: Path, program: str) -> None:
+    hipcc.compile_and_link(["-O2", "-std=c++17", str(source), "-ldl", "-o", program])
+
+
+@contextmanager
+def built(source: Path, program: str | None = None) -> Iterator[str]:
+    """The program if one is given, or else a temporary build of the source."""
+    with tempfile.TemporaryDirectory() as scratch:
+        if not program:
+            _build(source, program := f"{scratch}/{source.stem}")
+        yield os.path.abspath(program)
+
+
+def main(source: Path, measure: Callable[[str], list[Section] | None]) -> None:
     parser = argparse.ArgumentParser(description=f"Builds {source.name}, then measures.")
     parser.add_argument("--build", metavar="PROGRAM", help="only build")
     parser.add_argument("--run", metavar="PROGRAM", help="only measure; needs no compiler")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        program = os.path.abspath(options.build or options.run or f"{scratch}/{source.stem}")
-        if not options.run:
-            hipcc.compile_and_link(["-O2", "-std=c++17", str(source), "-ldl", "-o", program])
-        if not options.build:
-            measure(program)
+    if options.build:
+        _build(source, options.build)
+        return
+    with built(source, options.run) as program:
+        for section in measure(program) or ():
+            print(section.markdown())
