@@ -12,6 +12,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -39,6 +40,8 @@ GPU_KERNELS = {
 CPU_KERNELS = GPU_KERNELS | {"transcendental": "exp, sin and log"}
 COPIES = {"pinned-upload": "256 MiB from pinned memory", "pinned-download": "256 MiB to it"}
 ROUNDS = 15
+# Idle threads of the server before may spin for this long.
+_SPINNING_SECONDS = 0.015
 
 
 class Server:
@@ -53,6 +56,7 @@ class Server:
     def time(self, case: str) -> float | None:
         """Seconds for one run, or None if the result is wrong."""
         assert self.process.stdin and self.process.stdout
+        time.sleep(_SPINNING_SECONDS)
         print(case, file=self.process.stdin, flush=True)
         answer = self.process.stdout.readline().strip()
         if not answer:
@@ -111,7 +115,7 @@ def on_pocl(scratch: Path, rounds: int = ROUNDS) -> Iterator[Section]:
     subprocess.run(["g++", *flags, SOURCE, "-o", scratch / "loops"], check=True)
     with ExitStack() as stack:
         ours, unaided = _on_cpu(stack, scratch, CHIP_DEVICE_TYPE="pocl")
-        openmp = Server(stack, scratch / "loops")
+        openmp = Server(stack, scratch / "loops", OMP_PROC_BIND="true")
         driver, loops = _compare(CPU_KERNELS, ours, [unaided, openmp], rounds)
         yield _against_driver("Kernels on PoCL", driver, 0.95, 2.5)
         triad, *rest = _aiming(loops, None, 0.8)

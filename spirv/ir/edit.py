@@ -1,6 +1,6 @@
 """Editing functions: replacing instructions, and splitting, copying and inlining blocks."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.types import VOID
@@ -36,13 +36,17 @@ def rewrite_module(module: Module, rule: Rule) -> None:
         rewrite(function, rule)
 
 
-def resolve(replaced: Mapping[Value, Value], value: Value) -> Value:
-    while value in replaced:
-        value = replaced[value]
-    return value
+def resolve(replaced: dict[Value, Value], value: Value) -> Value:
+    """The end of a chain of replacements. The chain is shortened for the next time."""
+    end = value
+    while end in replaced:
+        end = replaced[end]
+    while value is not end:
+        replaced[value], value = end, replaced[value]
+    return end
 
 
-def substitute(function: Function, replaced: Mapping[Value, Value]) -> None:
+def substitute(function: Function, replaced: dict[Value, Value]) -> None:
     """Replaces every use of each key, and drops the keys that are instructions."""
     if not replaced:
         return

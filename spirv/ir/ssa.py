@@ -90,10 +90,12 @@ def simplify_phis(function: Function) -> None:
     pending.reverse()
     while pending:
         phi = pending.pop()
+        if phi in replaced:
+            continue
         merged = {resolve(replaced, argument) for argument in phi.args} - {phi}
-        if phi not in replaced and len(merged) <= 1:
+        if len(merged) <= 1:
             replaced[phi] = value = merged.pop() if merged else constant(phi.type, 0)
-            affected = dependents.pop(phi, [])
+            affected = [user for user in dependents.pop(phi, ()) if user not in replaced]
             dependents.setdefault(value, []).extend(affected)
             pending += affected
     substitute(function, replaced)

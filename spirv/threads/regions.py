@@ -57,7 +57,7 @@ class Region:
     # Each thread stores its own state. Otherwise all go to one exit, stored in `next_state`.
     scatters: bool
     may_fault: bool
-    changes: set[Value]
+    changes: dict[Value, None]
 
 
 # Regions that a warp runs one after another, with the same lanes and nothing to decide between.
@@ -115,6 +115,14 @@ class Regions:
             else:
                 self._homes[value] = self.frame.allocate(size, size, value.name)
         return self._homes[value]
+
+    def stale_homes(self, chain: Chain) -> list[Value]:
+        """The uniform values that the chain defines, and whose earlier values nothing needs."""
+        live = self._live[chain[0].cut.block]
+        defined = (value for region in chain for value in region.changes)
+        return [
+            v for v in defined if v in self._homes and v not in live and v not in self.cuts.varying
+        ]
 
     def _address(self, b: Builder, value: Value) -> Value:
         if value not in self.cuts.varying:
@@ -177,6 +185,6 @@ class Regions:
         outline(entry, cut.block, cuts.at, inputs, leave)
         rewrite(function, fill_in)
         clean(function)
-        changes: set[Value] = {i for block in blocks for i in block.instructions}
+        changes: dict[Value, None] = {i: None for block in blocks for i in block.instructions}
         may_fault = "Unreachable" in ends
         return Region(cut, function, list(shared), list(exits), scatters, may_fault, changes)

@@ -7,7 +7,7 @@ from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import inline
 from chipstar.spirv.ir.types import I16, I32
 from chipstar.spirv.ir.values import Function, Value, constant
-from chipstar.spirv.passes.integers import load_value
+from chipstar.spirv.passes.integers import load_value, store_value
 from chipstar.spirv.target import MAX_VECTOR_LANES, MIN_VECTOR_LANES, WARP_SIZE, Variant
 from chipstar.spirv.threads import warps
 from chipstar.spirv.threads.collectives import Collectives
@@ -83,6 +83,9 @@ class Runner:
     def run_block(self, chain: Chain) -> None:
         """For every thread of the block."""
         b, region = self.b, chain[0]
+        # Otherwise each seems live from the kernel's start, since a loop might not run at all.
+        for value in self.regions.stale_homes(chain):
+            store_value(b, self.regions.home(value), constant(value.type, 0))
         if region.cut.op == "chip.barrier_count":
             self.collectives.tally_count(b, self.threads)
         if len(chain) > 1 or region.cut.op == "chip.ballot":
