@@ -158,6 +158,7 @@ static void compare(const char* name, int count, const Work& ours, const Work& b
     }
   for (auto& side : times) std::sort(side.begin(), side.end());
   printf("%s %g %g\n", name, times[0][rounds / 2], times[1][rounds / 2]);
+  fflush(stdout);
 }
 
 // The same work on both sides.

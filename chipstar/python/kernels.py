@@ -19,7 +19,7 @@ from chipstar.compiler.errors import UsageError
 from chipstar.hip import modules
 from chipstar.python.arguments import BAD_VALUE, Parameters
 from chipstar.python.arrays import Array
-from chipstar.python.launcher import new_launcher
+from chipstar.python.launcher import Launcher, call_in_c
 from chipstar.python.lifetimes import hip_errors, release_unused, release_with
 from chipstar.python.scopes import Device, Stream, current
 from chipstar.runtime import modules as runtime
@@ -52,7 +52,8 @@ class Kernel:
         signature = module._compiled.signatures[symbol]
         self._parameters = Parameters(self.name, signature, self._function.info)
         self._pack = struct.Struct(_REQUEST.format + self._parameters.layout).pack
-        self._repeat = new_launcher(self._function.handle, self._parameters.in_c)
+        self._launcher = Launcher(self._function.handle, self._parameters.in_c)
+        self._launcher_address = self._launcher.address
 
     def __repr__(self) -> str:
         return f"<chipstar.Kernel {self.name}({self._parameters})>"
@@ -68,8 +69,6 @@ class Kernel:
     ) -> None:
         """Launches `grid` blocks of `block` threads, in `stream` or else the current stream."""
         queue = current.stream if stream is None else stream.handle
-        if self._repeat(grid, block, args, shared_bytes, queue):
-            return
         try:
             values = list(args)
             for place, convert in self._parameters.converters:
@@ -96,6 +95,9 @@ class Kernel:
         )
         launch.repeat_as = handle
         launch.submit(stream)
+
+
+call_in_c(Kernel)
 
 
 class Module:

@@ -1,17 +1,15 @@
-"""Plans the C library's callable that repeats a kernel's launches. See abi/c/launcher.c."""
+"""Plans how the C library packs a kernel's arguments. See abi/c/launcher.c."""
 
 import ctypes
-from collections.abc import Callable, Sequence
-from ctypes import c_int64, c_uint32, c_uint64, py_object
+from collections.abc import Sequence
+from ctypes import c_char_p, c_int64, c_uint32, c_uint64, c_void_p, py_object
 from typing import Any
 
 import numpy as np
 
 from chipstar.abi.library import native
 from chipstar.python.arrays import Array
-
-# Takes the grid, block, arguments, shared bytes and stream. Tells whether it has launched.
-Launcher = Callable[[object, object, object, object, object], bool]
+from chipstar.python.scopes import Stream, current
 
 _TO_ADDRESS, _TO_INTEGER, _TO_REAL = range(3)
 # Types whose conversion to a number runs no code of the user's.
@@ -33,16 +31,27 @@ class Conversion(ctypes.Structure):
 class _Record(ctypes.Structure):
     _fields_ = (
         ("function", c_uint64),
-        ("words", ctypes.POINTER(py_object)),
         ("conversions", ctypes.POINTER(Conversion)),
         ("count", c_uint64),
         ("parameter_bytes", c_uint64),
     )
 
 
-_WORDS: list[Any] = [None, int, tuple, list, Array, "dtype", "device", "_device_index", "address"]
-_vocabulary = (py_object * len(_WORDS))(*(py_object(word) for word in _WORDS))
-_new_launcher = ctypes.PYFUNCTYPE(py_object, py_object)(("chipstar_new_launcher", native))
+_OBJECTS = (None, (), int, tuple, list, Array, Stream, current)
+_NAMES = ("shared_bytes", "stream", "_stream_handle", "dtype", "device", "_device_index", "address")
+_WORDS: list[Any] = [*_OBJECTS, *_NAMES, "_launcher_address", "_call_in_python"]
+_SIGNATURE = "__call__($self, grid, block, args=(), *, shared_bytes=0, stream=None)"
+_lasting: list[bytes] = []
+
+
+def call_in_c(kernel_class: Any) -> None:
+    """Puts the C library's method ahead of `__call__`, because a Python frame costs too much."""
+    kernel_class._call_in_python = in_python = kernel_class.__call__
+    _lasting.append(f"{_SIGNATURE}\n--\n\n{in_python.__doc__}".encode())
+    words = (py_object * len(_WORDS))(*(py_object(word) for word in _WORDS))
+    prototype = ctypes.PYFUNCTYPE(py_object, py_object, c_void_p, c_char_p)
+    method = prototype(("chipstar_call_method", native))
+    kernel_class.__call__ = method(kernel_class, words, _lasting[-1])
 
 
 def to_address(offset: int, dtypes: object) -> Conversion:
@@ -59,13 +68,11 @@ def to_number(offset: int, kind: str, size: int) -> Conversion | None:
     return Conversion(_TO_INTEGER, offset, size, least, min(end, 2**63) - 1, _INTEGERS)
 
 
-def new_launcher(function: int, conversions: Sequence[Conversion | None]) -> Launcher:
-    """If a parameter has no conversion, one that leaves every launch to Python."""
-    planned = [conversion for conversion in conversions if conversion]
-    if len(planned) < len(conversions):
-        return lambda *_: False
-    end = max((conversion.offset + conversion.size for conversion in planned), default=0)
-    listed = (Conversion * len(planned))(*planned)
-    record = _Record(function, _vocabulary, listed, len(planned), end)
-    launcher: Launcher = _new_launcher((ctypes.addressof(record), record, planned))
-    return launcher
+class Launcher:
+    """C may use `address` while this lives. It is 0 if a parameter has no conversion."""
+
+    def __init__(self, function: int, conversions: Sequence[Conversion | None]) -> None:
+        self._planned = planned = [conversion for conversion in conversions if conversion]
+        end = max((conversion.offset + conversion.size for conversion in planned), default=0)
+        self._record = _Record(function, (Conversion * len(planned))(*planned), len(planned), end)
+        self.address = ctypes.addressof(self._record) if len(planned) == len(conversions) else 0

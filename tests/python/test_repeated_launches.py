@@ -1,8 +1,10 @@
 """Launches the short way once the C library packs their arguments."""
 
 import gc
+import inspect
 import re
 import weakref
+from unittest import mock
 
 import configurations
 import numpy as np
@@ -10,6 +12,7 @@ import pytest
 from projects import output_of
 
 import chipstar
+from chipstar.runtime import state
 
 SOURCE = """
 __global__ void show(double *out, bool flag, char letter, unsigned short small, int number,
@@ -20,25 +23,34 @@ __global__ void show(double *out, bool flag, char letter, unsigned short small, 
   *out++ = gridDim.x + 10 * gridDim.y + 100 * gridDim.z;
   *out++ = blockDim.x + 10 * blockDim.y + 100 * blockDim.z;
 }
+__device__ int ticks;
+__global__ void tick() { ++ticks; }
+__global__ void last_shared(int *out, int count) {
+  extern __shared__ volatile int all[];
+  for (int i = 0; i < count; ++i) all[i] = i;
+  *out = all[count - 1];
+}
 """
 PLAIN = dict(flag=0, letter=0, small=0, number=0, wide=0, size=0, narrow=0.0, real=0.0, maybe=None)
 
 
 @pytest.fixture(scope="module")
-def show():
-    kernel, out = chipstar.compile(SOURCE).kernel("show"), chipstar.zeros(11)
+def module():
+    return chipstar.compile(SOURCE)
+
+
+@pytest.fixture(scope="module")
+def show(module):
+    kernel, out = module.kernel("show"), chipstar.zeros(11)
     known = chipstar.zeros(1, "i4")
 
     def launch(grid=1, block=1, *, target=out, **changed):
         """Gives what the kernel saw, and whether C packed it."""
         kernel(1, block, (out, *(PLAIN | {"maybe": known}).values()))
-        answers, repeat = [], kernel._repeat
-        kernel._repeat = lambda *given: answers.append(repeat(*given)) or answers[0]
-        try:
+        with mock.patch.object(kernel, "_call_in_python", wraps=kernel._call_in_python) as python:
             kernel(grid, block, [target, *(PLAIN | changed).values()])
-        finally:
-            kernel._repeat = repeat
-        return dict(zip([*PLAIN, "grid", "block"], out.get().tolist(), strict=True)), answers[0]
+        seen = dict(zip([*PLAIN, "grid", "block"], out.get().tolist(), strict=True))
+        return seen, not python.called
 
     return launch
 
@@ -110,6 +122,39 @@ def test_bad_arrays_counts_and_shapes_are_still_refused(show):
     for grid in (0, (1, 65536)):
         with pytest.raises(chipstar.HipError, match=re.escape("kernel ")):
             show(grid)
+
+
+def test_keywords_and_streams(module):
+    kernel, out = module.kernel("last_shared"), chipstar.zeros(1, "i4")
+    stream, other = chipstar.Stream(non_blocking=True), chipstar.Stream(non_blocking=True)
+    chipstar.synchronize()
+    for chosen in (stream, other):
+        kernel(1, 1, (out, 1), shared_bytes=4, stream=chosen)
+        chosen.synchronize()
+    gates = [state.stream(chosen.handle).gate.record for chosen in (stream, other)]
+    with stream, mock.patch.object(kernel, "_call_in_python", None):
+        kernel(1, 1, (out, 9), shared_bytes=36)
+        kernel(1, 1, (out, 9000), stream=None, shared_bytes=36000)
+        assert out.get() == [8999]
+        kernel(1, 1, (out, 2), stream=other, shared_bytes=8)
+    assert [gate.replayed for gate in gates] == [2, 1]
+    with stream:
+        with pytest.raises(TypeError, match="unexpected keyword argument 'shared'"):
+            kernel(1, 1, (out, 1), shared=4)
+        with pytest.raises(TypeError, match="positional argument"):
+            kernel(1, 1, (out, 1), 4)
+        with pytest.raises(chipstar.HipError, match="bytes of shared memory"):
+            kernel(1, 1, (out, 1), shared_bytes=1 << 20)
+
+
+def test_the_call_is_as_python_declares_it(module):
+    tick = module.kernel("tick")
+    for _ in range(2):
+        tick(1, 1)
+        tick(block=1, grid=1, args=[])
+    assert module.variable("ticks", "i4").get() == [4]
+    declared, shown = (inspect.signature(f).parameters for f in (tick._call_in_python, tick))
+    assert [p.replace(annotation=p.empty) for p in declared.values()] == list(shown.values())
 
 
 def test_a_launch_keeps_no_reference(show):
