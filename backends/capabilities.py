@@ -63,6 +63,11 @@ def target_for(device: Capabilities, chosen: Settings) -> Target:
         raise UnavailableError(f"CHIP_OCL_PROGRAM_FORMAT=spirv: {device.name} takes only source")
     spirv = device.takes_spirv and chosen.program_format != "source"
     loops = (chosen.thread_mapping or ("loops" if device.kind == "cpu" else "native")) == "loops"
+    if chosen.check == "race" and not (loops and device.kind == "cpu"):
+        raise UnavailableError(
+            f"CHIP_CHECK=race needs a CPU device with thread loops, which {device.name} is not:"
+            " set CHIP_DEVICE_TYPE=cpu, and leave CHIP_THREAD_MAPPING unset"
+        )
     warps: Literal["none", "ptx", "subgroups"] = "none"
     if device.ptx_architecture and not spirv:
         warps = "ptx"
@@ -81,4 +86,5 @@ def target_for(device: Capabilities, chosen: Settings) -> Target:
         language=device.language,
         max_parameter_bytes=device.max_parameter_bytes,
         compute_units=device.compute_units,
+        check=chosen.check,
     )

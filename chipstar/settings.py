@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from chipstar import log, paths
 
@@ -45,8 +46,12 @@ class Settings:
         self.trace = self._path("CHIP_TRACE")
         if self.trace and not self.queue_profiling:
             raise SettingError("CHIP_TRACE needs what CHIP_OCL_DISABLE_QUEUE_PROFILING turns off")
+        check = self._choice("CHIP_CHECK", "memory", "race", "memory,race", *_OFF)
+        self.check: Literal["none", "memory", "race"] = "none"
+        if check and check not in _OFF:
+            self.check = "memory" if check == "memory" else "race"
         # Whether the C library may repeat planned work. If not, Python sees all of it.
-        self.replay = not (self.launch_blocking or calls_are_observed())
+        self.replay = not (self.launch_blocking or calls_are_observed() or self.check != "none")
 
         self.lazy_jit = self._flag("CHIP_LAZY_JIT", True)
         self.jit_flags = self._text("CHIP_JIT_FLAGS")

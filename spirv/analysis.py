@@ -29,17 +29,22 @@ def _describe_kernel(index: ModuleIndex, name: str, entry_point: int) -> KernelI
     return KernelInfo(name, parameters, min(filter(None, bounds), default=None), tuple(annotations))
 
 
-def describe(module: bytes) -> ModuleInfo:
+def describe(module: bytes, red_zones: bool = False) -> ModuleInfo:
+    """With `red_zones`, for checked kernels, even variables without a name are listed."""
     index = index_module(module)
     with reading():
-        layout = data_layout(index)
+        layout = data_layout(index, red_zones)
         kernels = {
             name: _describe_kernel(index, name, id) for name, id in index.entry_points.items()
         }
-        variables = {name: place for id, place in layout.places.items() if (name := index.name(id))}
+        variables = {
+            index.name(id) or f".{id}": place
+            for id, place in layout.places.items()
+            if index.name(id) or red_zones
+        }
     return ModuleInfo(kernels, variables, layout.size, layout.alignment)
 
 
-def initial_data(module: bytes) -> InitialData:
+def initial_data(module: bytes, red_zones: bool = False) -> InitialData:
     with reading():
-        return data_layout(index_module(module)).initial_data()
+        return data_layout(index_module(module), red_zones).initial_data()

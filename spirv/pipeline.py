@@ -11,6 +11,10 @@ from chipstar.spirv.passes import (
     aggregates,
     atomics,
     bind_arguments,
+    check_library,
+    check_memory,
+    check_races,
+    check_routines,
     copies,
     cpu_maths,
     faults,
@@ -42,18 +46,22 @@ Observer = Callable[[str, bytes], None]
 _READING = "preprocess"
 _PASSES: dict[str, Callable[[Compilation], None]] = {
     "recursion": recursion.run,
+    "check-library": check_library.run,
     "inlining": inlining.run,
     "parameters": parameters.run,
     "faults": faults.run,
+    "check-memory": check_memory.run,
     "copies": copies.run,
     "half-pairs": half_pairs.run,
     "aggregates": aggregates.run,
     "halves": halves.run,
     "integers": integers.run,
     "survey": survey.run,
+    "check-races": check_races.run,
     "cpu-maths": cpu_maths.run,
     "indices": indices.run,
     "thread-mapping": thread_mapping.run,
+    "check-routines": check_routines.run,
     "wide-accesses": wide_accesses.run,
     "reducible-loops": reducible_loops.run,
     "machine-operations": machine_operations.run,
@@ -66,6 +74,7 @@ _PASSES: dict[str, Callable[[Compilation], None]] = {
 PASS_NAMES = (_READING, *_PASSES)
 # After any other pass that changed something, the module is cleaned up.
 _LEAVE_NO_WASTE = {
+    *("check-library", "check-memory", "check-races", "check-routines"),
     *("survey", "thread-mapping", "reducible-loops", "machine-operations"),
     *("bind-arguments", "thin-kernel", "address-spaces", "strip"),
 }
@@ -76,7 +85,8 @@ class _Run:
         self.binary, self.kernel, self.target, self.variant = binary, kernel, target, variant
         self.done: list[str] = []
         with self.stage(_READING):
-            self.compilation = Compilation(load_kernel(binary, kernel), target, variant)
+            module = load_kernel(binary, kernel, red_zones=target.check != "none")
+            self.compilation = Compilation(module, target, variant)
             verify(self.compilation.module)
 
     @contextmanager
@@ -124,6 +134,7 @@ def _plan(compilation: Compilation, entry_point: str) -> LaunchPlan:
         indirect_access=compilation.indirect_access,
         build_options=tuple(options),
         fault_lines=compilation.fault_lines,
+        checks=None if target.check == "none" else compilation.catalogue.plan(),
     )
 
 

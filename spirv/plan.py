@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from enum import IntEnum
 from typing import Any, Literal
 
+from chipstar.spirv.checks.layout import CheckPlan
 from chipstar.spirv.target import Dim3
 
 # Grid x, y, z; block x, y, z; bytes of dynamic shared memory; padding.
@@ -29,6 +30,9 @@ class Service(IntEnum):
     REPORT = 0  # FAULT_RECORD, then the device library's printf and assert records
     HEAP = 1  # device malloc
     GRID_SYNC = 2  # 64 bytes, zeroed before a cooperative launch; null in any other launch
+    # Only checked kernels have these.
+    CHECK = 3  # see checks/layout.py
+    HEAP_IF_ANY = 4  # null until some kernel has needed the heap
 
 
 class Fault(IntEnum):
@@ -151,6 +155,7 @@ class LaunchPlan:
     build_options: tuple[str, ...]
     # The "file:line" of each place at which the kernel can fault, as far as they are known.
     fault_lines: tuple[str, ...] = ()
+    checks: CheckPlan | None = None
 
     def global_size(self, grid: Dim3) -> Dim3:
         if self.max_work_items:
@@ -168,6 +173,7 @@ class LaunchPlan:
             "work_group": tuple(fields["work_group"]),
             "build_options": tuple(fields["build_options"]),
             "fault_lines": tuple(fields["fault_lines"]),
+            "checks": fields["checks"] and CheckPlan.from_json(fields["checks"]),
         }
         return LaunchPlan(**(fields | sequences))
 

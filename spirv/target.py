@@ -33,6 +33,8 @@ class Target:
     language: Literal["CL1.2", "CL2.0", "CL3.0"] = "CL3.0"
     max_parameter_bytes: int = 1024
     compute_units: int = 1
+    # CHIP_CHECK. Checking for races includes checking memory.
+    check: Literal["none", "memory", "race"] = "none"
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,14 @@ class _CommandWithProgramArguments(click.Command):
     type=click.Path(dir_okay=False, path_type=Path),
     help="Write a timeline for Perfetto to FILE, and show the time per kernel.",
 )
-def run(words: tuple[str, ...], program_arguments: list[str], trace: Path | None) -> None:
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Report bad memory accesses in kernels, and leaks. CHIP_CHECK=race adds races.",
+)
+def run(
+    words: tuple[str, ...], program_arguments: list[str], trace: Path | None, check: bool
+) -> None:
     """Build and run HIP or CUDA sources, or run an executable or a hip-python script.
 
     hipcc's options, such as -D, -I and -l, may stand among the source files.
@@ -55,6 +62,8 @@ def run(words: tuple[str, ...], program_arguments: list[str], trace: Path | None
         if trace.is_file() and not _is_trace(trace):
             raise click.UsageError(f"--trace would overwrite {trace}, which is not a trace")
         os.environ["CHIP_TRACE"] = str(trace.absolute())
+    if check and "race" not in os.environ.get("CHIP_CHECK", "").lower():
+        os.environ["CHIP_CHECK"] = "memory"
     if words[0].endswith(".py"):
         environment = {"ROCM_PATH": str(rocm_layout.root()), **_library_search()}
         _become(sys.executable, [sys.executable, *words, *program_arguments], environment)
@@ -63,7 +72,7 @@ def run(words: tuple[str, ...], program_arguments: list[str], trace: Path | None
         if not os.access(words[0], os.X_OK):  # the copy from another machine lost its mode
             program = Path(words[0]).read_bytes()
         _become(program, [*words, *program_arguments], _library_search())
-    name, program = _build(words)
+    name, program = _build(["-gline-tables-only", *words] if check else words)
     _become(program, [name, *program_arguments], {})
 
 

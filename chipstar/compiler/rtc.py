@@ -157,6 +157,7 @@ def _compile(tools: Tools, request: Request, parsed: arguments.Arguments) -> Com
     source = _write_sources(tools.scratch, request)
     flags = ["-D__HIPCC_RTC__", f"-I{source.parent}", *parsed.device_flags]
     flags += ["-include", "hip/hip_runtime.h"]
+    plain = list(flags)
     if request.with_signatures:
         flags += signatures.FULL_TYPES
     elif parsed.device_lines:
@@ -166,6 +167,8 @@ def _compile(tools: Tools, request: Request, parsed: arguments.Arguments) -> Com
     if request.with_signatures:
         declared = signatures.read_signatures(ir)
         ir = debug_info.strip(ir)
+        if parsed.device_lines:  # the translator takes lines, but not types
+            ir = device.front_end(tools, source, [*plain, *device.LINE_TABLES, "-w"])
     ir, lowered = _take_lowered_names(tools, ir, request)
     if parsed.relocatable:
         code = device.assemble(tools, ir)

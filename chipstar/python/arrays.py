@@ -158,6 +158,7 @@ def empty(shape: Shape, dtype: npt.DTypeLike = float, *, managed: bool = False) 
     else:
         allocation = allocations.allocate_device(device, size)
     array = Array(allocation.address, extents, item, Device(), host_visible=visible)
+    allocation.automatic = True
     # After hipDeviceReset the address may belong to another allocation.
     release_with(array, lambda: None if allocation.freed else allocations.free(allocation))
     return array

@@ -184,6 +184,8 @@ def compile(
     if isinstance(options, str) or isinstance(kernels, str):
         raise TypeError("options and kernels must be sequences of strings")
     included = dict(headers or {})
+    if settings().check != "none":
+        options = ["-g", *options]  # for the source lines of reports
     request = rtc.Request(os.fsdecode(source), name, included, tuple(options), tuple(kernels), True)
     module = Module(request)
     if module.log:

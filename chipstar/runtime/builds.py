@@ -32,19 +32,20 @@ class Binary:
     def __init__(self, spirv: bytes) -> None:
         self.spirv = spirv
         self.digest = cache.digest(spirv)
+        self._checked = settings().check != "none"
         if settings().dump_spirv:
             from chipstar.runtime import dumps
 
             dumps.announce(self.digest, ".spv", spirv, "a module's SPIR-V")
 
     def _key(self, *parts: str) -> str:
-        return cache.digest(cache.pipeline_version(), self.digest, *parts)
+        return cache.digest(cache.pipeline_version(), self.digest, str(self._checked), *parts)
 
     def describe(self) -> ModuleInfo:
         def analyse() -> Entry:
             from chipstar.spirv.analysis import describe
 
-            return Entry(describe(self.spirv).to_json())
+            return Entry(describe(self.spirv, self._checked).to_json())
 
         return ModuleInfo.from_json(cache.get(self._key("description"), analyse).fields)
 
@@ -52,7 +53,7 @@ class Binary:
         def analyse() -> Entry:
             from chipstar.spirv.analysis import initial_data
 
-            data = initial_data(self.spirv)
+            data = initial_data(self.spirv, self._checked)
             return Entry({"relocations": data.relocations}, data.image)
 
         entry = cache.get(self._key("data"), analyse)

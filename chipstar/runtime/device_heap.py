@@ -3,6 +3,7 @@
 import struct
 
 from chipstar.abi.enums import hipLimit_t
+from chipstar.runtime import memory
 from chipstar.runtime.device import Device
 from chipstar.runtime.memory import round_up
 
@@ -21,7 +22,16 @@ class Heap:
         # An allocation's header takes a unit, and one allocation may be as large as the limit.
         wanted = round_up(device.limits[hipLimit_t.hipLimitMallocHeapSize], _UNIT_BYTES)
         units = min(round_up(wanted // _UNIT_BYTES + 1, 8 * _UNIT_BYTES), _MAX_UNITS)
-        self._allocation = device.allocate(_HEADER.size + units // 8 + units * _UNIT_BYTES)
+        size = _HEADER.size + units // 8 + units * _UNIT_BYTES
+        # Checked kernels keep a map after the last unit, and judge accesses by that alone.
+        self._map_bytes = units if memory.watcher else 0
+        self._allocation = device.allocate(size + self._map_bytes)
+        self._units = range(self._allocation.address, self._allocation.address + size)[
+            -units * _UNIT_BYTES :
+        ]
+        if memory.watcher:
+            memory.watcher.divide(self._allocation, 0, {})
+            device.fill(self._units.stop, bytes(4), units)
         self.address = self._allocation.address
         device.write(self.address, _HEADER.pack(_VERSION, units, 0, 0))
         device.fill(self.address + _HEADER.size, bytes(4), units // 8)
@@ -29,6 +39,13 @@ class Heap:
     def in_use(self) -> bool:
         """Whether any allocation is live. No kernel may be running."""
         return bool(_HEADER.unpack(self._device.read(self.address, _HEADER.size))[-1])
+
+    def holds(self, address: int) -> bool:
+        return address in self._units
+
+    def map(self) -> tuple[int, bytes]:
+        """The first unit's address, and the state of each unit. See spirv/checks/heap.py."""
+        return self._units.start, self._device.read(self._units.stop, self._map_bytes)
 
     def release(self) -> None:
         self._allocation.free()

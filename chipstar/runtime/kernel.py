@@ -89,7 +89,9 @@ class BuiltKernel:
         self._hidden = [slot for slot in plan.slots if slot.kind not in _DIRECT]
         self._data = data_address() if any(slot.kind == "data" for slot in plan.slots) else 0
         # A spill is a copy that goes with every launch, which the C library does not repeat.
-        self.repeatable = all(slot.kind != "spill" for slot in plan.slots)
+        # Nor does it tell a checked kernel which allocations there are.
+        self.repeatable = not plan.checks and all(slot.kind != "spill" for slot in plan.slots)
+        self._name = info.name
         self.pointer_offsets = [p.offset for p in info.parameters if p.kind == "pointer"]
         hidden_offsets = iter(range(info.block_bytes, info.block_bytes + 8 * len(plan.slots), 8))
         fields = [
@@ -127,8 +129,14 @@ class BuiltKernel:
             from chipstar.runtime.device_output import ReportBuffer
 
             return stream.attachment(ReportBuffer).address
+        if slot.offset == Service.CHECK and self.plan.checks:
+            from chipstar.runtime.checking.buffer import CheckBuffer
+
+            return stream.attachment(CheckBuffer).prepare(self._name, self.plan, block, self._data)
         from chipstar.runtime.device_heap import Heap
 
+        if slot.offset == Service.HEAP_IF_ANY and Heap not in stream.device.attachments:
+            return 0
         return stream.device.attachment(Heap).address
 
     def grid_limit(self, limit: tuple[int, ...], grid: tuple[int, ...]) -> tuple[int, ...]:

@@ -5,6 +5,8 @@ import ctypes
 import itertools
 import mmap
 import threading
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from chipstar.abi.enums import hipError_t
@@ -16,10 +18,12 @@ from chipstar.runtime.errors import HipError, invalid_value
 from chipstar.runtime.threads import ordering
 
 if TYPE_CHECKING:
+    from chipstar.runtime.checking.ledger import Ledger
     from chipstar.runtime.device import Device
 
 ALIGNMENT = 256
 _identities = itertools.count(1)
+watcher: "Ledger | None" = None  # under CHIP_CHECK
 
 # "plain" is hipHostMalloc's memory where kernels can reach none; "registered" is the program's own.
 Kind = Literal["device", "host", "managed", "plain", "registered"]
@@ -45,6 +49,7 @@ class Allocation:
         self.freed = False
         # The program may free it; otherwise it holds variables or the runtime's own buffers.
         self.public = False
+        self.automatic = False  # a Python object frees it, so it cannot leak
         self.slab: slabs.Slab | None = None  # if it is a piece of a shared block
         self.spare = False  # see spares.py
         self.pool: Any = None
@@ -66,12 +71,18 @@ class Allocation:
     def publish(self) -> None:
         self.device.note_size(self.size)
         self._index().add(self)
+        self.note_usable(True)
         self.device.forget_routes()
 
     def withdraw(self) -> None:
         """Makes the address unknown. Of two threads that free it, one gets an error."""
         self._index().remove(self)
+        self.note_usable(False)
         self.device.forget_routes()
+
+    def note_usable(self, usable: bool) -> None:
+        if watcher:
+            (watcher.add if usable else watcher.remove)(self)
 
     def free(self) -> None:
         """No work that uses it may be pending."""
@@ -82,7 +93,7 @@ class Allocation:
             self.device.count_bytes(self._counted_bytes)
         if self.slab:
             self.device.count_bytes(-self.slab.piece_bytes)
-            self.device.slabs.give(self.slab, self.address)
+            _retire(self.slab.piece_bytes, partial(self.device.slabs.give, self.slab, self.address))
         elif self.block:
             release_block(self.device, self.block, self.kind)
 
@@ -218,9 +229,17 @@ def from_driver(device: "Device", kind: MemoryKind, size: int) -> Block:
     try:
         return device.memory.allocate(kind, size, device.backend)
     except OutOfMemoryError:
-        if not spares.release():
+        if not (spares.release() or (watcher and watcher.end_quarantine())):
             raise
     return device.memory.allocate(kind, size, device.backend)
+
+
+def _retire(size: int, release: Callable[[], None]) -> None:
+    """While checking, freed memory stays unused for a time, so that a stale pointer shows."""
+    if watcher:
+        watcher.quarantine(size, release)
+    else:
+        release()
 
 
 def reserve_block(device: "Device", kind: MemoryKind, size: int) -> Block:
@@ -238,23 +257,24 @@ def reserve_block(device: "Device", kind: MemoryKind, size: int) -> Block:
 def release_block(device: "Device", block: Block, kind: Kind) -> None:
     if block.migrates:
         device.coherence.remove(block)
-    device.memory.free(block)
+    _retire(block.size, partial(device.memory.free, block))
     if kind == "device":
         device.count_bytes(-block.size)
 
 
 def allocate(device: "Device", kind: MemoryKind, size: int) -> Allocation:
+    room = size + watcher.red_zone(size) if watcher else size
     # OpenCL does not let two queues write to one buffer, so buffers are never shared.
-    if kind == "device" and 0 < size <= slabs.MAX_BYTES and device.memory.unified:
+    if kind == "device" and 0 < room <= slabs.MAX_BYTES and device.memory.unified:
         _check_room(size, device.free_bytes())
-        slab, address = device.slabs.take(size)
+        slab, address = device.slabs.take(room)
         device.count_bytes(slab.piece_bytes)
         allocation = Allocation(device, kind, address, size, slab.block)
         allocation.slab = slab
     else:
         # Advice about managed memory applies to whole pages.
         alignment = mmap.PAGESIZE if kind == "managed" else ALIGNMENT
-        block = reserve_block(device, kind, size + alignment - ALIGNMENT)
+        block = reserve_block(device, kind, room + alignment - ALIGNMENT)
         allocation = Allocation(device, kind, round_up(block.address, alignment), size, block)
     allocation.publish()
     return allocation

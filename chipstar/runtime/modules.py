@@ -6,8 +6,9 @@ import threading
 from chipstar import log
 from chipstar.abi.enums import hipError_t, hipLimit_t
 from chipstar.compiler import code_object
-from chipstar.runtime import state, trace
+from chipstar.runtime import memory, state, trace
 from chipstar.runtime.builds import Binary, readable
+from chipstar.runtime.crashes import CodeWatch
 from chipstar.runtime.device import Device
 from chipstar.runtime.errors import HipError, as_hip_error, not_supported
 from chipstar.runtime.handles import Handles
@@ -111,6 +112,8 @@ class Instance:
                 except BaseException:
                     data.free()
                     raise
+                if memory.watcher:
+                    memory.watcher.divide(data, round_up(data.address, alignment), info.variables)
                 self._data = data
             return round_up(self._data.address, alignment)
 
@@ -137,9 +140,11 @@ class Instance:
         if key not in self._kernels:
             with self._build_lock:
                 if key not in self._kernels:
+                    code = CodeWatch(self._device)
                     with trace.on_host("build", f"build {readable(info.name)}"):
                         program, plan = self._module.binary.build(info.name, self._device, variant)
                     self._kernels[key] = BuiltKernel(program, plan, info, self.data_address)
+                    code.built(info.name, plan.entry_point)
         return self._kernels[key]
 
     def release(self) -> None:

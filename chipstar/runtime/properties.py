@@ -55,7 +55,8 @@ def properties(device: Device) -> hipDeviceProp_t:
     domain, bus, slot = record.pci_address
     registers = record.registers_per_block or 65536
     coherent = memory.concurrent_host_access
-    pageable = reaches_registered(device)
+    # A checked kernel may use the program's own memory only once it is registered.
+    pageable = reaches_registered(device) and device.target.check == "none"
     found = hipDeviceProp_t(
         name=record.name.encode()[:255],
         gcnArchName=b"spirv64",
@@ -111,7 +112,7 @@ def properties(device: Device) -> hipDeviceProp_t:
         hostNativeAtomicSupported=coherent and record.svm_atomics,
         pageableMemoryAccess=pageable,
         pageableMemoryAccessUsesHostPageTables=pageable,
-        canUseHostPointerForRegisteredMem=pageable,
+        canUseHostPointerForRegisteredMem=reaches_registered(device),
         **{
             f"max{kind}{shape}": limit
             for kind in ("Texture", "Surface")

@@ -40,6 +40,10 @@ def _start(backends: Sequence[interface.Device] = ()) -> None:
     collecting = gc.isenabled()
     gc.disable()  # the imports make many objects and no garbage
     try:
+        if settings().check != "none":
+            from chipstar.runtime.checking import ledger
+
+            ledger.start()
         opened: list[Device] = []
         for index, backend in enumerate(backends or _open_backends()):
             opened.append(Device(index, backend, opened))

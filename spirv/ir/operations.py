@@ -51,6 +51,9 @@ ATOMICS = ATOMIC_UPDATES | _names("AtomicLoad AtomicStore")
 # OpenCL.std functions that write a second result through their last argument.
 SECOND_RESULT = _names("ocl.fract ocl.frexp ocl.lgamma_r ocl.modf ocl.remquo ocl.sincos")
 
+# The flag of a two-way branch that nearly always goes the first way.
+EXPECTED = frozenset({"expected"})
+
 # The operand of chip.fence.
 BLOCK_SCOPE, DEVICE_SCOPE, SYSTEM_SCOPE = range(3)
 
@@ -81,7 +84,9 @@ PUBLIC_INTRINSICS = (
     | _names("chip.fence chip.service chip.fault")
 )
 
-_PURE = ELEMENTWISE | COMPOSITE | POINTER_CASTS | CONTEXT | _names("Offset Bitcast BuiltIn")
+_PURE = (
+    ELEMENTWISE | COMPOSITE | POINTER_CASTS | CONTEXT | _names("Offset Bitcast BuiltIn chip.locate")
+)
 _OTHER_FUNCTIONS = SECOND_RESULT | _names("llvm.readcyclecounter")
 _WRITES = ATOMIC_UPDATES | _names("Store AtomicStore CopyMemorySized chip.fill")
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from chipstar.spirv.checks.catalogue import Catalogue
 from chipstar.spirv.ir.values import Module
 from chipstar.spirv.plan import LAUNCH_HEADER, Slot
 from chipstar.spirv.target import Target, Variant
@@ -22,3 +23,4 @@ class Compilation:
     max_work_items: int = 0
     fault_lines: tuple[str, ...] = ()
     slots: list[Slot] = field(default_factory=list)
+    catalogue: Catalogue = field(default_factory=Catalogue)

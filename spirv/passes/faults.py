@@ -9,6 +9,7 @@ Loops that may be waiting for that thread look at the record, and end too.
 Limits: other threads run on, where a GPU would stop them all.
 """
 
+from collections.abc import Callable
 from itertools import product
 
 from chipstar.spirv.analyses.polling import polling_loops
@@ -17,22 +18,26 @@ from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import split_before, split_block
 from chipstar.spirv.ir.types import I32, PTR, VOID
-from chipstar.spirv.ir.values import Block, Function, constant
+from chipstar.spirv.ir.values import Block, Function, Value, constant
 from chipstar.spirv.passes.context import Compilation
 from chipstar.spirv.passes.parameters import hoist_context
 from chipstar.spirv.plan import FAULT_RECORD, Service, line_key
 
 
-def _stop_waiting_after_a_fault(kernel: Function) -> None:
+def stop_loops(kernel: Function, headers: list[Block], flag: Callable[[Builder], Value]) -> None:
+    """Ends a thread that starts an iteration when the flag is not zero."""
     doomed, stop = doomed_blocks(kernel), Builder(kernel, Block("stopped"))
     stop.emit("Unreachable", VOID)
-    for header in polling_loops(kernel, cfg.loop_nest(kernel)):
+    for header in headers:
         if header not in doomed:
             body = split_block(header, len(header.phis))
             header.instructions.pop()
             b = Builder(kernel, header)
-            cause = b.emit("AtomicLoad", I32, b.emit("chip.service", PTR, Service.REPORT))
-            b.branch(b.equal(cause, 0), body, stop.block)
+            b.branch(b.equal(flag(b), 0), body, stop.block)
+
+
+def _recorded_cause(b: Builder) -> Value:
+    return b.emit("AtomicLoad", I32, b.emit("chip.service", PTR, Service.REPORT))
 
 
 def run(compilation: Compilation) -> None:
@@ -57,5 +62,5 @@ def run(compilation: Compilation) -> None:
     for block in faults:
         block.instructions = []
         Builder(kernel, block).jump(report)
-    _stop_waiting_after_a_fault(kernel)
+    stop_loops(kernel, polling_loops(kernel, cfg.loop_nest(kernel)), _recorded_cause)
     hoist_context(kernel)

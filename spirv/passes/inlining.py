@@ -10,6 +10,7 @@ Limits: the kernel may grow to MAX_INSTRUCTIONS; a larger one is refused.
 """
 
 from chipstar.spirv.analyses.polling import polling_loops
+from chipstar.spirv.checks.accesses import accesses
 from chipstar.spirv.errors import UnsupportedError
 from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir import operations as ops
@@ -52,5 +53,6 @@ def run(compilation: Compilation) -> None:
             rewrite(function, inline_call)
             clean(function)
         small = size <= _SMALL and not function.keep_out_of_line
-        if small or not compilation.target.generic_pointers or _must_inline(function):
+        checked = compilation.target.check != "none" and any(map(accesses, function.instructions()))
+        if small or checked or not compilation.target.generic_pointers or _must_inline(function):
             sizes[function] = size

@@ -10,6 +10,9 @@ driver knows what is used and what does not alias. A struct that is written gets
 Limits: a parameter that points to shared memory, as OpenCL C allows, is refused.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from chipstar.spirv.analyses.origins import Origins
 from chipstar.spirv.errors import UnsupportedError
 from chipstar.spirv.ir import operations as ops
@@ -37,6 +40,17 @@ def hoist_context(kernel: Function) -> None:
                 hoisted.append(instruction)
         block.instructions = [i for i in block.instructions if i.op not in ops.CONTEXT]
     kernel.entry.instructions[:0] = hoisted
+
+
+@contextmanager
+def new_entry(kernel: Function) -> Iterator[Builder]:
+    """For code that runs first. It may use variables, and what is fixed for a thread."""
+    body, kernel.entry = kernel.entry, Block("entry")
+    take_variables(body, kernel)
+    b = Builder(kernel)
+    yield b
+    b.jump(body)
+    hoist_context(kernel)
 
 
 def argument_block(b: Builder, compilation: Compilation) -> Value:

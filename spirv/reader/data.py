@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from chipstar.spirv.checks.layout import MAX_ALIGNMENT, VARIABLE_RED_ZONE
 from chipstar.spirv.errors import InvalidModuleError, UnsupportedError
 from chipstar.spirv.grammar.tables import INSTRUCTIONS
 from chipstar.spirv.ir.folding import UNSIGNED
@@ -41,7 +42,9 @@ def member_offset(type: Type, indices: Sequence[int]) -> int:
 
 
 class DataLayout:
-    def __init__(self, index: ModuleIndex) -> None:
+    """With `red_zones`, for checked kernels, variables are kept apart."""
+
+    def __init__(self, index: ModuleIndex, red_zones: bool) -> None:
         self.index = index
         self.places: dict[int, VariableInfo] = {}
         self.size, self.alignment = 0, 1
@@ -50,6 +53,8 @@ class DataLayout:
         for id in sorted(filter(self._is_data, index.variables()), key=self.is_zero):
             type = index.pointee(index.declarations[id].operands[0])
             alignment = index.alignment(id, type)
+            if red_zones:
+                self.size = align_up(self.size + VARIABLE_RED_ZONE, MAX_ALIGNMENT)
             self.places[id] = VariableInfo(align_up(self.size, alignment), type.size)
             self.size = self.places[id].offset + max(type.size, 1)
             self.alignment = max(self.alignment, alignment)
@@ -170,5 +175,5 @@ def wrapped_kernel(index: ModuleIndex, entry_point: int) -> int:
 
 
 @lru_cache(maxsize=16)
-def data_layout(index: ModuleIndex) -> DataLayout:
-    return DataLayout(index)
+def data_layout(index: ModuleIndex, red_zones: bool) -> DataLayout:
+    return DataLayout(index, red_zones)

@@ -28,11 +28,11 @@ from chipstar.spirv.reader.signatures import read_arguments
 
 
 class KernelLoader:
-    def __init__(self, index: ModuleIndex, name: str) -> None:
+    def __init__(self, index: ModuleIndex, name: str, red_zones: bool) -> None:
         if name not in index.entry_points:
             raise InvalidModuleError(f"the module has no kernel named '{name}'")
         self.index = index
-        self.layout = data_layout(index)
+        self.layout = data_layout(index, red_zones)
         self.functions: dict[int, Function] = {}
         self._unread: list[FunctionReader] = []
         self._dispatchers: dict[tuple[Type, ...], Function] = {}
@@ -134,6 +134,6 @@ class KernelLoader:
         return None
 
 
-def load_kernel(module: bytes, name: str) -> Module:
+def load_kernel(module: bytes, name: str, red_zones: bool = False) -> Module:
     with reading():
-        return KernelLoader(index_module(module), name).load()
+        return KernelLoader(index_module(module), name, red_zones).load()

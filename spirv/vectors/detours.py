@@ -8,11 +8,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from chipstar.spirv.ir import cfg
+from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import clean
 from chipstar.spirv.ir.edit import (
     copy_blocks,
     copy_function,
+    keep_incoming,
     merge_edges,
     rename_predecessor,
     split_block,
@@ -46,6 +48,7 @@ class Detours:
             for block in self.scalar.blocks()
             if len(block.successors) > 1
         ]
+        self.expected = [b for b in self.branches if b.terminator.flags >= ops.EXPECTED]
         self.joins = cfg.joins(self.scalar)
         for branch in self.branches:
             for successor in branch.successors:
@@ -109,9 +112,14 @@ class Detours:
             b, detour = Builder(function, copies[branch]), self._detour(branch, join)
             original = b.block.instructions.pop()
             condition, agreed, apart = original.args[0], Block(branch.name), Block("detour")
-            b.branch(b.emit("chip.unanimous", BOOL, condition), agreed, apart)
-            b.block = agreed
-            b.append(original.copy([b.emit("chip.first_lane", condition.type, condition)]))
+            together = b.emit("chip.unanimous", BOOL, condition)
+            if original.flags >= ops.EXPECTED:  # the other way needs no vector form
+                together = b.both(together, b.emit("chip.first_lane", BOOL, condition))
+                Builder(function, agreed).jump(original.blocks[0])
+            else:
+                way = Builder(function, agreed)
+                way.append(original.copy([way.emit("chip.first_lane", condition.type, condition)]))
+            b.branch(together, agreed, apart)
             for successor in agreed.successors:
                 rename_predecessor(successor, copies[branch], agreed)
             b.block = apart
@@ -123,6 +131,9 @@ class Detours:
                 else:
                     later.append((b, copy, result))
             b.jump(copies[join])
+        for block, sources in cfg.predecessors(function).items() if self.expected else ():
+            for phi in block.phis:
+                keep_incoming(phi, sources.__contains__)
         cells = demote(function, {copy: None for _, copy, _ in later})
         for b, copy, result in later:
             jump = b.block.instructions.pop()

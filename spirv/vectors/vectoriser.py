@@ -81,13 +81,15 @@ class Vectoriser:
     ) -> tuple[Function, Shapes] | None:
         """A detour's results vary, which can make more branches divergent; so this repeats."""
         detours = Detours(region, self.lanes)
-        divergent: list[Block] = []
+        divergent = [branch for branch in detours.expected if detours.size(branch)]
         room = self.budget
         while True:
             function, copies = detours.build(divergent)
             shapes = Shapes(function, self.lanes, given)
             found = [
-                b for b in detours.branches if not shapes.is_uniform(copies[b].terminator.args[0])
+                b
+                for b in detours.branches
+                if b not in divergent and not shapes.is_uniform(copies[b].terminator.args[0])
             ]
             if not found:
                 return function, shapes

@@ -54,6 +54,7 @@ class Reservation:
         self.allocation = device.allocate(size)
         self.allocation.pool, self.allocation.public = self, True
         self.live = False
+        self.allocation.note_usable(False)
         self._nodes: int | None = None  # until the first node has it
         self._last_uses: dict[int, Marker] = {}  # for each queue
         with ordering:
@@ -79,12 +80,14 @@ class Reservation:
             stream.queue.wait_for([m for queue, m in self._last_uses.items() if queue != own])
         if not self.live:
             self.live = True
+            self.allocation.note_usable(True)
             self._home.count(used=self.allocation.size)
 
     def free(self, allocation: Allocation, stream: Stream | None) -> None:
         with ordering:
             require(self.live, f"{allocation.address:#x} is not allocated at this point")
             self.live = False
+            allocation.note_usable(False)
             self._home.count(used=-allocation.size)
             if stream:
                 self._last_uses = {q: m for q, m in self._last_uses.items() if not m.done()}

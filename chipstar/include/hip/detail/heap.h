@@ -22,6 +22,7 @@ struct heap_v1 {
 struct alignas(16) heap_unit {
   u32 units;
   u32 seal; // the complement of `units` while the allocation lives
+  u32 spare; // a tag, plus the bytes of the last unit that were not asked for
 };
 
 __CHIP_DEVICE heap_unit *first_unit(heap_v1 *heap) {
@@ -85,6 +86,7 @@ __CHIP_BULKY void *allocate(heap_v1 *heap, usize bytes) {
       atomicAdd(&heap->used, count);
       heap_unit *header = first_unit(heap) + start;
       header->units = count, header->seal = ~count;
+      header->spare = 0x5EA1ED00 + -bytes % 16;
       return header + 1;
     }
     if (from == 0)

@@ -1,0 +1,1 @@
+"""The runtime's side of CHIP_CHECK. Nothing here is imported without it."""

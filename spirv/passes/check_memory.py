@@ -1,0 +1,94 @@
+"""Memory accesses under CHIP_CHECK.
+
+Problem: a bad access corrupts the process on a CPU, and goes unexplained on a GPU.
+
+Rewrite: each pointer carries the bounds of the object that it came from (`checks.bounds`). Runs
+of accesses get one quick test against those (`checks.guards`). If it fails, each access is
+examined, and skipped if it is wrong; a read then gives zero. Loops that such a zero, or a missing
+write, could keep going for ever look at the check buffer, and end the thread.
+
+Limits: every function that accesses memory is inlined. A bad volatile access ends its thread.
+"""
+
+from chipstar.spirv.analyses.origins import UNKNOWN, Origins, space_of
+from chipstar.spirv.analyses.polling import polling_loops
+from chipstar.spirv.checks import layout
+from chipstar.spirv.checks.accesses import TRUSTED, accesses, check_buffer
+from chipstar.spirv.checks.bounds import PointerBounds, variable_size
+from chipstar.spirv.checks.examining import list_variables
+from chipstar.spirv.checks.guards import Guards
+from chipstar.spirv.ir import cfg, graphs
+from chipstar.spirv.ir.builder import Builder
+from chipstar.spirv.ir.cleanup import clean
+from chipstar.spirv.ir.types import I32, PTR, Space
+from chipstar.spirv.ir.values import Block, Function, Instruction, Value, constant_bits
+from chipstar.spirv.passes.context import Compilation
+from chipstar.spirv.passes.faults import stop_loops
+from chipstar.spirv.passes.parameters import hoist_context, new_entry
+from chipstar.spirv.plan import Service
+
+
+def _searching_loops(kernel: Function, nest: cfg.LoopNest) -> list[Block]:
+    """The headers of loops that end only when they read something."""
+    users, found = cfg.users(kernel), []
+    for header, blocks in nest.loops.items():
+        inside = {instruction for block in blocks for instruction in block.instructions}
+
+        def dependents(value: Instruction, inside: set[Instruction] = inside) -> list[Instruction]:
+            return [user for user in users.get(value, ()) if user in inside]
+
+        affected = graphs.reachable(filter(accesses, inside), dependents)
+        exits = [block for block in blocks if not blocks.issuperset(block.successors)]
+        if affected and all(block.terminator in affected for block in exits):
+            found.append(header)
+    return found
+
+
+def _end_endless_loops(kernel: Function) -> None:
+    nest = cfg.loop_nest(kernel)
+    polling = polling_loops(kernel, nest)
+    searching = [header for header in _searching_loops(kernel, nest) if header not in polling]
+
+    def suppressed(b: Builder) -> Value:
+        flag = b.offset(check_buffer(b), layout.SUPPRESSED)
+        return b.append(Instruction("AtomicLoad", I32, [flag], flags=TRUSTED))
+
+    # A plain load keeps the loop from counting as polling. The thread sets the flag itself.
+    def saturated(b: Builder) -> Value:
+        return b.load(I32, b.offset(check_buffer(b), layout.SATURATED), flags=TRUSTED)
+
+    stop_loops(kernel, polling, suppressed)
+    stop_loops(kernel, searching, saturated)
+
+
+def _context(compilation: Compilation) -> list[Value]:
+    """The heap, and a table of the variables that a pointer from memory may point into."""
+    module, kernel = compilation.module, compilation.module.kernel
+    origins, instructions = Origins(module.functions()), kernel.instructions()
+    allocates = any(
+        i.op == "chip.service" and constant_bits(i.args[0]) == Service.HEAP for i in instructions
+    )
+    escaped = [
+        value
+        for value in (*module.shared_variables(), *instructions)
+        if value in origins.escaped and space_of(value) is not Space.GLOBAL
+    ]
+    catalogue = compilation.catalogue
+    catalogue.listed = bool(escaped) and UNKNOWN in origins.accessed
+    with new_entry(kernel) as b:
+        context = [b.emit("chip.service", PTR, Service.HEAP if allocates else Service.HEAP_IF_ANY)]
+        if catalogue.listed:
+            variables = [(v, catalogue.home(v), variable_size(b, v, compilation)) for v in escaped]
+            context.append(list_variables(b, variables))
+    return context
+
+
+def run(compilation: Compilation) -> None:
+    if compilation.target.check == "none":
+        return
+    kernel = compilation.module.kernel
+    context = _context(compilation)
+    _end_endless_loops(kernel)
+    Guards(compilation, PointerBounds(compilation), context)
+    hoist_context(kernel)
+    clean(kernel)

@@ -1,0 +1,33 @@
+"""The slow parts of CHIP_CHECK.
+
+Problem: until here they are operations of ours, as calls would have kept regions from vectors.
+
+Rewrite: each becomes a call of a routine, of which the module has one copy.
+
+Limits: none.
+"""
+
+from chipstar.spirv.checks import examining, heap, races, recording
+from chipstar.spirv.ir.cleanup import clean
+from chipstar.spirv.passes.context import Compilation
+
+
+def run(compilation: Compilation) -> None:
+    if compilation.target.check == "none":
+        return
+    instructions = compilation.module.instructions()
+    record, locate = recording.record_routine(), examining.locate_routine()
+    routines = {
+        "chip.locate": locate,
+        "chip.heap_taken": heap.taken_routine(),
+        "chip.heap_returned": heap.returned_routine(),
+        "chip.compare": races.compare_routine(record),
+        "chip.clear_shadow": races.clear_routine(),
+        "chip.examine": examining.examine_routine(locate, record, compilation.catalogue.listed),
+    }
+    for routine in (record, *routines.values()):
+        clean(routine)
+    for instruction in instructions:
+        if instruction.op in routines:
+            instruction.args.insert(0, routines[instruction.op])
+            instruction.op = "FunctionCall"
