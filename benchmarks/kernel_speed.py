@@ -64,14 +64,14 @@ class Server:
         return None if answer == "wrong" else float(answer)
 
 
-def _medians(runs: Sequence[tuple[Server, str]], rounds: int) -> list[float | None]:
+def medians(runs: Sequence[tuple[Server, str]], rounds: int) -> list[float | None]:
     """The runs take turns. The first is ours, and must be right."""
     right = [run for run in runs if run[0].time(run[1]) is not None]
     if runs[0] not in right:
         sys.exit(f"{runs[0][1]}: wrong result")
     samples = [[server.time(case) for server, case in right] for _ in range(rounds)]
-    medians = dict(zip(right, map(statistics.median, zip(*samples, strict=True)), strict=True))
-    return [medians.get(run) for run in runs]
+    found = dict(zip(right, map(statistics.median, zip(*samples, strict=True)), strict=True))
+    return [found.get(run) for run in runs]
 
 
 def _compare(
@@ -80,7 +80,7 @@ def _compare(
     """For each of the others, a figure for each case that it gets right."""
     figures: list[list[Figure]] = [[] for _ in others]
     for case, name in cases.items():
-        own, *theirs = _medians([(server, case) for server in (ours, *others)], rounds)
+        own, *theirs = medians([(server, case) for server in (ours, *others)], rounds)
         for found, baseline in zip(figures, theirs, strict=True):
             if own and baseline:
                 found.append(Figure(name, own, baseline))
@@ -120,7 +120,7 @@ def on_pocl(scratch: Path, rounds: int = ROUNDS) -> Iterator[Section]:
         yield _against_driver("Kernels on PoCL", driver, 0.95, 2.5)
         triad, *rest = _aiming(loops, None, 0.8)
         yield Section("Kernels on PoCL", "OpenMP", [replace(triad, speed_at_least=0.9), *rest])
-        shuffles, tree = _medians([(ours, "shuffle-sum"), (ours, "tree-sum")], rounds)
+        shuffles, tree = medians([(ours, "shuffle-sum"), (ours, "tree-sum")], rounds)
         assert shuffles and tree
         figure = Figure("Block sum by shuffles", shuffles, tree, speed_at_least=1)
         yield Section("Shuffles on PoCL", "Tree in shared memory", [figure])

@@ -25,6 +25,7 @@ from chipstar.python.scopes import Device, Stream, current
 from chipstar.runtime import modules as runtime
 from chipstar.runtime import state
 from chipstar.runtime.launch import Launch
+from chipstar.settings import settings
 
 Extents = int | Sequence[int]
 
@@ -184,8 +185,9 @@ def compile(
     if isinstance(options, str) or isinstance(kernels, str):
         raise TypeError("options and kernels must be sequences of strings")
     included = dict(headers or {})
-    if settings().check != "none":
-        options = ["-g", *options]  # for the source lines of reports
+    with hip_errors():
+        if settings().check != "none":
+            options = ["-g", *options]  # for the source lines of reports
     request = rtc.Request(os.fsdecode(source), name, included, tuple(options), tuple(kernels), True)
     module = Module(request)
     if module.log:

@@ -139,3 +139,38 @@ def test_the_result_is_reproducible_and_survives_json(features):
     first, second = (process(features, "hardware") for _ in range(2))
     assert first == second
     assert LaunchPlan.from_json(first.plan.to_json()) == first.plan
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        replace(CPU, check="race"),
+        replace(SUBGROUPS, check="memory"),
+        replace(NVIDIA, check="memory"),
+    ],
+    ids=["loops", "subgroups", "nvidia"],
+)
+def test_checked_kernels_are_valid(features, target):
+    judge = [toolchain.tool("spirv-val")]
+    if target.program_format == "source":
+        judge = [toolchain.tool("clang-19"), "-x", "cl", "-cl-std=CL2.0", "-fsyntax-only"]
+        judge += ["-target", "nvptx64-nvidia-nvcl"]
+    for kernel in describe(features).kernels:
+        program = process(features, kernel, target)
+        assert program.plan.checks.sites, kernel
+        assert complaints([*judge, "-"], program.code) == "", kernel
+
+
+def test_checked_threads_still_become_vectors(features):
+    text = disassemble(process(features, "direct", replace(CPU, check="memory")).code)
+    assert any(f"OpLoad {v} " in text for v in re.findall(r"(%\w+) = OpTypeVector %\w+ 16", text))
+
+
+def test_the_check_passes_change_nothing_unless_asked(features):
+    stages = {}
+    plan = process(features, "hardware", observer=stages.__setitem__).plan
+    modules = list(stages.values())
+    checking = [number for number, name in enumerate(stages) if name.startswith("check")]
+    assert len(checking) == 4
+    assert all(modules[number] == modules[number - 1] for number in checking)
+    assert plan.checks is None
