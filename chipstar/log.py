@@ -30,6 +30,8 @@ def printable(name: str) -> str:
 
 def say(message: str) -> None:
     """Writes a line at any level, in one piece, and unbuffered like C's stderr."""
+    if not message.isprintable():  # it may hold names from user code
+        message = "\n".join(map(printable, message.expandtabs().split("\n")))
     with suppress(OSError):
         os.write(2, f"chipstar: {message}\n".encode(errors="backslashreplace"))
 

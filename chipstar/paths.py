@@ -1,6 +1,8 @@
-"""Where the installation and the user's cache are. Cheap to import; creates nothing."""
+"""Where the installation and the user's cache are. Cheap to import."""
 
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -16,11 +18,28 @@ def library_dir() -> Path:
     return package_dir() / "lib"
 
 
+def note_interpreter() -> None:
+    """Tells an editable install's C library which Python to start.
+
+    Its place does not show that, and the Python that built it may have been a temporary one.
+    """
+    if (package_dir() / "backends").is_dir():
+        return
+    link = library_dir() / "python"
+    with suppress(OSError):
+        if not link.is_symlink() or os.readlink(link) != sys.executable:
+            draft = link.with_name(f"python.{os.getpid()}")
+            draft.symlink_to(sys.executable)
+            draft.replace(link)
+
+
 def user_cache_dir() -> Path:
     """The per-user cache, whatever CHIP_CACHE_DIR says."""
     base = os.environ.get("XDG_CACHE_HOME", "")
     if not os.path.isabs(base):
         base = os.path.expanduser("~/.cache")
+    if not os.path.isabs(base):  # a user without a home: never trust the working directory
+        base = "/nonexistent/.cache"
     return Path(base, "chipstar")
 
 

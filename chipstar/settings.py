@@ -58,6 +58,7 @@ class Settings:
         self.jit_flags_override = self._text("CHIP_JIT_FLAGS_OVERRIDE")
         self.dump_spirv = self._flag("CHIP_DUMP_SPIRV", False)
         self.dump_directory = self._path("CHIP_DUMP_PROCESSED_SPIRV")
+        self._number("CHIP_CACHE_MAX_MB")
         # The one variable for which empty is not unset: as in chipStar, it turns the cache off.
         self.module_cache = (
             self._path("CHIP_MODULE_CACHE_DIR")

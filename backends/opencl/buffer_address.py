@@ -57,6 +57,9 @@ class BufferAddresses(Strategy):
             check(failed, "place a buffer on the device")
         # PoCL gives one address for all its sub-devices.
         place = self._devices.index(device) if length.value == room else 0
+        if not addresses[place]:  # how PoCL tells that its own allocation failed
+            release_buffer(buffer)
+            raise OutOfMemoryError(f"the driver has no {size} bytes of device memory")
         return Block(addresses[place], size, handle=buffer)
 
     def _free(self, block: Block) -> None:

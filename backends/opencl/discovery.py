@@ -1,9 +1,11 @@
 """Finds the OpenCL devices, and chooses those that become HIP devices."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from chipstar import log
+from chipstar import cache_files, log
 from chipstar.abi.library import signals_kept
 from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.errors import BackendError, NoDeviceError
@@ -19,6 +21,26 @@ from chipstar.settings import Settings
 
 _PREFERENCE = ("gpu", "accel", "cpu")
 _POCL = "Portable Computing Language"
+_POCL_ROOM_BYTES = 16 << 20
+
+
+def _room_for_pocl() -> dict[str, str]:
+    """PoCL has no devices without a cache, and ends the process if that cannot take a kernel."""
+    if "POCL_CACHE_DIR" in os.environ:
+        return {}
+    home = os.environ.get("HOME")
+    base = os.environ.get("XDG_CACHE_HOME") or (home and f"{home}/.cache")
+    with suppress(OSError):
+        if base:  # without one, PoCL would take a folder that all users share
+            usual = Path(base, "pocl", "kcache").absolute()
+            nearest = next(folder for folder in (usual, *usual.parents) if folder.exists())
+            disk = os.statvfs(nearest)
+            writable = nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)
+            if writable and disk.f_bavail * disk.f_frsize >= _POCL_ROOM_BYTES:
+                return {}
+    with suppress(OSError):
+        return {"POCL_CACHE_DIR": str(cache_files.spare_directory() / "pocl")}
+    return {}
 
 
 class Found(NamedTuple):
@@ -38,7 +60,8 @@ class Survey:
         self._platforms: list[Any] = []
         self._tried_bundled = False
         # The loader in pyopencl's wheel also looks for drivers under this variable.
-        with signals_kept(), environment_kept(PYOPENCL_HOME=os.path.dirname(cl.__file__)):
+        loader_home = os.path.dirname(cl.__file__)
+        with signals_kept(), environment_kept(PYOPENCL_HOME=loader_home, **_room_for_pocl()):
             try:
                 platforms = cl.get_platforms()
             except cl.Error:
@@ -57,7 +80,7 @@ class Survey:
             library = bundled_driver(install)
             if library is None:
                 raise BackendError("it is not installed; `chipstar setup` installs it")
-            with signals_kept(), environment_kept():
+            with signals_kept(), environment_kept(**_room_for_pocl()):
                 for platform in platforms_of(str(library)):
                     self._add(platform, bundled=True)
         except (ToolchainError, BackendError, OSError) as error:
@@ -67,20 +90,25 @@ class Survey:
         if platform in self._platforms:
             return
         self._platforms.append(platform)
+        number = len(self._platforms) - 1
+        # A broken driver may answer anything, and must not take the others with it.
         try:
             devices = platform.get_devices()
             provoke_signal_handlers(platform)
             if not devices:
                 self.skipped.append((platform.name, "it has no devices"))
-            for index, device in enumerate(devices):
+        except Exception as error:
+            self.skipped.append((f"platform {number}", str(error)))
+            return
+        for index, device in enumerate(devices):
+            try:
                 capabilities = read_capabilities(device)
                 if reason := why_unusable(device, capabilities):
                     self.skipped.append((f"{capabilities.name} ({platform.name})", reason))
                 else:
-                    place = len(self._platforms) - 1, index
-                    self.usable.append(Found(*place, device, capabilities, bundled))
-        except cl.Error as error:
-            self.skipped.append((f"platform {len(self._platforms) - 1}", str(error)))
+                    self.usable.append(Found(number, index, device, capabilities, bundled))
+            except Exception as error:
+                self.skipped.append((f"platform {number} device {index}", str(error)))
 
     def _matching(self, chosen: Settings) -> list[Found]:
         """The devices of the best kind among those that the variables allow."""

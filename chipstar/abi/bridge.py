@@ -18,7 +18,7 @@ from chipstar.abi.enums import hipError_t, hiprtcResult
 from chipstar.abi.library import native
 from chipstar.abi.structs import C_TYPES
 from chipstar.hip import dispatch
-from chipstar.runtime.errors import HipError
+from chipstar.runtime.errors import HipError, as_hip_error
 from chipstar.settings import calls_are_observed
 
 _Handler = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_uint64)
@@ -87,6 +87,7 @@ def _handler(call: Call) -> Callable[[int], int]:
         outputs = [(0, _writer(call.result))]
     rtc = call.result == "hiprtcResult"
     invalid = hiprtcResult.HIPRTC_ERROR_INVALID_INPUT if rtc else hipError_t.hipErrorInvalidValue
+    allocates = [p.type for p in call.outputs] == ["void**"]
     gives_status = call.family == "errors" and not outputs  # as hipGetLastError does
 
     def store(words: tuple[int, ...], values: tuple[Any, ...]) -> None:
@@ -109,7 +110,10 @@ def _handler(call: Call) -> Callable[[int], int]:
         except BaseException as error:
             if isinstance(error, HipError) and error.outputs:
                 store(words, error.outputs)
-            return dispatch.failure(call, error)
+            status = dispatch.failure(call, error)
+            if allocates and status == hipError_t.hipErrorOutOfMemory:
+                store(words, (0,))
+            return status
         return result if gives_status else 0
 
     return handle
@@ -121,7 +125,7 @@ def _resolve(raw_name: bytes) -> int:
     try:
         made = _Handler(_handler(_INTERNAL_CALLS.get(name) or find_call(name)))
     except Exception as error:
-        log.error(f"{name}: the installation cannot be used: {error!r}")
+        log.error(f"{name}: {as_hip_error(error)}")
         return 0
     return ctypes.cast(_handlers.setdefault(name, made), ctypes.c_void_p).value or 0
 

@@ -58,6 +58,7 @@ def run(
 
     hipcc's options, such as -D, -I and -l, may stand among the source files.
     """
+    paths.note_interpreter()
     if trace:
         if trace.is_file() and not _is_trace(trace):
             raise click.UsageError(f"--trace would overwrite {trace}, which is not a trace")

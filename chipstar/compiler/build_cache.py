@@ -9,8 +9,6 @@ import hashlib
 import json
 import os
 import re
-import shutil
-import tempfile
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -19,11 +17,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from chipstar import paths
+from chipstar import cache_files, paths
 from chipstar.compiler import toolchain
 
 FORMAT = 1
-MAX_BYTES = 256 << 20
 _SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 _SEARCH_OPTION = re.compile(r"(?:-I|-isystem|-iquote|-idirafter)(.*)")
 _TIME_MACROS = re.compile(rb"__(?:DATE|TIME|TIMESTAMP)__")
@@ -34,15 +31,9 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _is_private(section: Path) -> bool:
-    """Entries hold code that runs."""
-    status = section.stat()
-    return status.st_uid == os.geteuid() and not status.st_mode & 0o022
-
-
 def _compiler_identity() -> list[object]:
     files = sorted(Path(__file__).parent.glob("*.py"))
-    stamps = [(str(file), file.stat().st_mtime_ns) for file in files]
+    stamps = [(str(file), _digest(file.read_bytes())) for file in files]
     return [FORMAT, stamps, str(toolchain.prefix()), *map(os.environ.get, _SEARCH_VARIABLES)]
 
 
@@ -72,17 +63,22 @@ class CacheEntry:
         self._directory = paths.cache_dir() / section / key
         self._output = self._directory / "files" / output_name
         self._manifest = self._directory / "manifest.json"
+        self._limit = cache_files.limit(section)
         self._started = time.time_ns()
+
+    def _check_private(self) -> None:
+        """A program is run by its path, so nobody else may be able to swap a part of that."""
+        cache_files.make_private(self._directory.parent)
+        cache_files.check_own(self._directory.parent.stat(), self._directory.parent)
 
     def load(self) -> Hit | None:
         try:
-            if not _is_private(self._directory.parent):
-                return None
-            checksum, _, text = self._manifest.read_bytes().partition(b"\n")
+            self._check_private()
+            checksum, _, text = cache_files.read(self._manifest, self._limit).partition(b"\n")
             if checksum.decode() != _digest(text):
                 return None
             manifest = json.loads(text)
-            output = self._output.read_bytes()
+            output = cache_files.read(self._output, self._limit)
             inputs = manifest["inputs"].items()
             if (
                 _digest(output) != manifest["output"]
@@ -129,14 +125,11 @@ class CacheEntry:
                 "absent": sorted({_first_missing(place) for place in places - present}),
             }
             text = json.dumps(manifest).encode()
-            paths.cache_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._directory.parent.mkdir(mode=0o700, exist_ok=True)
-            if not _is_private(self._directory.parent):
-                return None
-            self._output.parent.mkdir(parents=True, exist_ok=True)
-            _replace(self._output, output, 0o700)
-            _replace(self._manifest, _digest(text).encode() + b"\n" + text, 0o600)
-            _trim(self._directory)
+            self._check_private()
+            cache_files.make_room(self._directory.parent, len(output) + len(text), self._limit)
+            cache_files.make_private(self._output.parent)
+            cache_files.write(self._output, output, 0o700)
+            cache_files.write(self._manifest, _digest(text).encode() + b"\n" + text)
         except OSError:
             return None
         return self._output
@@ -147,26 +140,3 @@ def _first_missing(path: str) -> str:
     while (parent := os.path.dirname(path)) and not os.path.exists(parent):
         path = parent
     return path
-
-
-def _replace(path: Path, data: bytes, mode: int) -> None:
-    descriptor, draft = tempfile.mkstemp(dir=path.parent)
-    try:
-        with open(descriptor, "wb") as file:
-            os.fchmod(descriptor, mode)
-            file.write(data)
-        os.replace(draft, path)
-    except OSError:
-        os.unlink(draft)
-        raise
-
-
-def _trim(newest: Path) -> None:
-    """Now and then, drops the least recently used entries of a section that is too large."""
-    if not newest.name.startswith("0"):
-        return
-    total = 0
-    for entry in sorted(newest.parent.iterdir(), key=os.path.getmtime, reverse=True):
-        total += sum(file.stat().st_size for file in entry.rglob("*"))
-        if total > MAX_BYTES and entry != newest:
-            shutil.rmtree(entry, ignore_errors=True)

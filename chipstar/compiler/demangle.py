@@ -17,7 +17,7 @@ def demangle(symbol: str) -> str:
     if not address:
         return symbol
     readable = ctypes.string_at(address).decode()
-    runtime.free(ctypes.c_void_p(address))
+    ctypes.CDLL(None).free(ctypes.c_void_p(address))  # the program may have replaced malloc
     return readable
 
 

@@ -40,6 +40,7 @@ def _relocatable_code(files: Sequence[str]) -> list[bytes]:
 
 def runtime_flags() -> list[Argument]:
     """What links a program to this installation's HIP libraries."""
+    paths.note_interpreter()
     library = paths.library_dir()
     return [
         f"-L{library}",

@@ -8,7 +8,7 @@ import tempfile
 import zlib
 from pathlib import Path
 
-from chipstar import paths
+from chipstar import cache_files, paths
 
 ARCHITECTURE = "spirv64"
 
@@ -33,9 +33,17 @@ def _links() -> dict[str, Path]:
 
 def root() -> Path:
     """The directory for this installation and interpreter, made if need be."""
+    try:
+        return _root_in(paths.cache_dir())
+    except OSError:
+        return _root_in(cache_files.spare_directory())
+
+
+def _root_in(parent: Path) -> Path:
     scripts, links = _scripts(), _links()
-    directory = paths.cache_dir() / f"rocm-{zlib.crc32(ascii([scripts, links]).encode()):08x}"
+    directory = parent / f"rocm-{zlib.crc32(ascii([scripts, links]).encode()):08x}"
     if directory.exists():
+        cache_files.check_own(directory.stat(), directory)
         return directory
     directory.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = Path(tempfile.mkdtemp(dir=directory.parent))

@@ -1,6 +1,7 @@
 """Finds the function behind a call, and turns its exceptions into HIP's statuses."""
 
 import importlib
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,7 +19,7 @@ def implementation(call: Call) -> Callable[..., Any] | None:
     try:
         module = importlib.import_module(name)
     except ModuleNotFoundError as error:
-        if error.name != name:
+        if error.name != name or not os.path.exists(__file__):
             raise
         return None
     function: Callable[..., Any] | None = getattr(module, call.name, None)

@@ -28,11 +28,7 @@ def hipExtMallocWithFlags(size: int, flags: int) -> int:
 
 def _pitched(width: int, rows: int) -> tuple[int, int]:
     pitch = round_up(width, ALIGNMENT)
-    try:
-        return hipMalloc(pitch * rows), pitch if rows else 0
-    except HipError as error:
-        error.outputs = ()
-        raise
+    return hipMalloc(pitch * rows), pitch if rows else 0
 
 
 def hipMallocPitch(width: int, height: int) -> tuple[int, int]:

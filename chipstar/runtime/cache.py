@@ -9,10 +9,7 @@ import fcntl
 import hashlib
 import json
 import os
-import re
-import stat
 import struct
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -20,10 +17,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import chipstar.spirv
-from chipstar import log
+from chipstar import cache_files, log
 from chipstar.settings import settings
 
-MAX_BYTES = 512 << 20
 _MAGIC = b"CHIPCACH"
 _VERSION = 2
 _HEADER = struct.Struct("<8sII32s")
@@ -57,18 +53,13 @@ def pipeline_version() -> str:
 
 @cache
 def _directory() -> Path | None:
-    """Entries hold code that runs, so a directory that others can write to is not used."""
     directory = settings().module_cache
     if directory is None:
         return None
     try:
-        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-        status = directory.stat()
+        cache_files.make_private(directory)
     except OSError as error:
         log.warn(f"kernels are not cached: {error}")
-        return None
-    if status.st_uid != os.geteuid() or status.st_mode & stat.S_IWOTH:
-        log.warn(f"kernels are not cached: other users can write to {directory}")
         return None
     return directory
 
@@ -101,39 +92,20 @@ def load(key: str) -> Entry | None:
     if (directory := _directory()) is None:
         return None
     try:
-        return decode(key, (directory / key).read_bytes())
+        return decode(key, cache_files.read(directory / key, cache_files.limit("kernels")))
     except OSError:
         return None
-
-
-def trim(directory: Path, max_bytes: int) -> None:
-    """Drops the least recently used entries. The directory may hold other files too."""
-    found = []
-    for path in directory.iterdir():
-        if re.fullmatch(r"[0-9a-f]{64}(\..*\.part)?", path.name):
-            with suppress(FileNotFoundError):
-                status = path.stat()
-                found.append((max(status.st_atime, status.st_mtime), status.st_size, path))
-    for _, size, path in sorted(found, reverse=True):
-        max_bytes -= size
-        if max_bytes < 0:
-            path.unlink(missing_ok=True)
 
 
 def store(key: str, entry: Entry) -> None:
     if (directory := _directory()) is None:
         return
-    draft = directory / f"{key}.{os.getpid()}.{threading.get_ident()}.part"
+    stored = encode(key, entry)
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-            file.write(encode(key, entry))
-        draft.replace(directory / key)
-        if key.startswith("0"):  # now and then
-            trim(directory, MAX_BYTES)
+        cache_files.make_room(directory, len(stored), cache_files.limit("kernels"))
+        cache_files.write(directory / key, stored)
     except OSError as error:
         log.warn(f"a kernel was not cached: {error}")
-        with suppress(OSError):
-            draft.unlink()
 
 
 @contextmanager
@@ -143,7 +115,7 @@ def making(key: str) -> Iterator[None]:
     descriptor = None
     if directory:
         with suppress(OSError):
-            descriptor = os.open(directory / f"{key}.lock", os.O_WRONLY | os.O_CREAT, 0o600)
+            descriptor = cache_files.open_for_writing(directory / f"{key}.lock")
             fcntl.flock(descriptor, fcntl.LOCK_EX)
     try:
         yield
@@ -151,6 +123,8 @@ def making(key: str) -> Iterator[None]:
         if directory and descriptor is not None:
             with suppress(OSError):
                 (directory / f"{key}.lock").unlink()
+            with suppress(OSError):  # closing is not enough if a forked child has it open too
+                fcntl.flock(descriptor, fcntl.LOCK_UN)
             os.close(descriptor)
 
 

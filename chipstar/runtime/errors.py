@@ -1,5 +1,8 @@
 """The exception that carries a HIP status."""
 
+import sys
+
+from chipstar import paths
 from chipstar.abi.enums import hipError_t
 from chipstar.backends import errors as backend
 from chipstar.settings import SettingError
@@ -58,4 +61,10 @@ def as_hip_error(error: BaseException) -> HipError:
     for kind, code in _CODES:
         if isinstance(cause, kind):
             return HipError(code, str(error) or "out of host memory")
+    if isinstance(error, ImportError):
+        message = (
+            f"the installation at {paths.package_dir()} cannot be used by {sys.executable}: {error}"
+        )
+        message += ". Install chipstar again, or set CHIP_PYTHON to the Python that has it"
+        return HipError(hipError_t.hipErrorNotInitialized, message)
     return HipError(hipError_t.hipErrorUnknown, f"{type(error).__name__}: {error}")

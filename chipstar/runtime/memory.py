@@ -219,9 +219,7 @@ def check_mapped(address: int, size: int) -> None:
 def _check_room(size: int, available: int) -> None:
     if size > available:
         raise HipError(
-            hipError_t.hipErrorOutOfMemory,
-            f"cannot allocate {size} bytes: {available} are free",
-            outputs=(0,),
+            hipError_t.hipErrorOutOfMemory, f"cannot allocate {size} bytes: {available} are free"
         )
 
 

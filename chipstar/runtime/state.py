@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import sys
 import threading
 from collections.abc import Callable, Sequence
 
@@ -70,7 +71,9 @@ def at_exit(action: Callable[[], None]) -> None:
 def finish() -> None:
     """Pending work must not outlive the Python objects that it uses."""
     if _process == os.getpid():
-        for device in _devices:
+        # After Ctrl-C, the user does not want to wait for what may be an endless kernel.
+        interrupted = isinstance(getattr(sys, "last_value", None), KeyboardInterrupt)
+        for device in [] if interrupted else _devices:
             for stream in list(device.streams):
                 if not stream.known_idle():
                     wait(stream.tail())

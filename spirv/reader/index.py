@@ -199,7 +199,9 @@ class ModuleIndex:
         if operands is None:
             return "", False
         imported = binary.enum_name("LinkageType", operands[-1]) == "Import"
-        return binary.decode_string(operands)[0], imported
+        name = binary.decode_string(operands)[0]
+        # The translator garbles what follows a byte above 127 here, but not in OpName.
+        return name if name.isascii() else self.names.get(id, name), imported
 
     def name(self, id: int) -> str:
         return self.linkage(id)[0] or self.names.get(id, "")

@@ -72,4 +72,6 @@ def test_cache(shell, tmp_path):
     kernels, programs, run_time = counts("")
     assert (kernels > 0, programs, run_time) == (True, 1, 0)
     assert counts("--clear") == counts("") == [0, 0, 0]
-    assert [file.name for file in (tmp_path / "kernels").iterdir()] == ["notes"]
+    assert [file.name for file in (tmp_path / "kernels").glob("*") if "tally" not in file.name] == [
+        "notes"
+    ]

@@ -39,7 +39,7 @@ def test_the_cache_keeps_names_and_logs_and_survives_damage(compilations, monkey
     compilations.clear()
     assert rtc.compile_source(request) == first
     assert not compilations
-    for file in [path for path in tmp_path.rglob("*") if path.is_file()]:
+    for file in [path for path in tmp_path.glob("*/*/**/*") if path.is_file()]:
         file.write_bytes(file.read_bytes().replace(b"_Z1k", b"_Z1x"))
         assert rtc.compile_source(request) == first
         assert compilations

@@ -55,7 +55,9 @@ static std::string surroundings() {
     sigaction(number, nullptr, &action);
     text += " " + std::to_string((uintptr_t)action.sa_handler);
   }
-  return text;
+  stack_t stack;
+  sigaltstack(nullptr, &stack);
+  return text + std::to_string((uintptr_t)stack.ss_sp);
 }
 
 static long resident_kilobytes() {

@@ -31,7 +31,7 @@ def test_only_coarse_host_memory_is_mapped_and_each_side_has_it_in_turn(
     def steps(case):
         log = run_cases("memory", case, env=variables).stderr
         wanted = r"(?:un)?map\b|hipLaunchKernel|hip\w+Synchronize|hipStreamQuery|hipLaunchHostFunc"
-        return " ".join(re.findall(rf"^chipstar: ({wanted})", log, re.MULTILINE))
+        return " ".join(re.findall(rf"^chipstar: ({wanted})(?!.*NotReady)", log, re.MULTILINE))
 
     assert steps("managed_memory_is_coherent_at_every_synchronisation_point") == (
         "map"

@@ -21,12 +21,14 @@ int chipstar_is_mapped(uint64_t address, uint64_t size) {
 
 struct signals {
   struct sigaction actions[NSIG];
+  stack_t stack; /* LLVM gives the calling thread another */
 };
 
 struct signals* chipstar_save_signals(void) {
   struct signals* saved = calloc(1, sizeof *saved);
   for (int number = 1; saved && number < NSIG; ++number)
     sigaction(number, NULL, &saved->actions[number]);
+  if (saved) sigaltstack(NULL, &saved->stack);
   return saved;
 }
 
@@ -36,6 +38,7 @@ void chipstar_restore_signals(struct signals* saved) {
     if (!sigaction(number, NULL, &now) && now.sa_handler != saved->actions[number].sa_handler)
       sigaction(number, &saved->actions[number], NULL);
   }
+  if (saved) sigaltstack(&saved->stack, NULL);
   free(saved);
 }
 

@@ -33,8 +33,9 @@ static struct {
 } python;
 
 static call_handler (*_Atomic resolver)(const char*);
-static char failure[3 * PATH_MAX];
+static char failure[4 * PATH_MAX];
 static char package[PATH_MAX];
+static char started_interpreter[PATH_MAX];
 static int forked;
 
 static int fail(const char* format, ...) {
@@ -78,6 +79,14 @@ static int find_on_path(const char* name, char* interpreter) {
   return 0;
 }
 
+/* In a checkout, hipcc leaves a link to its own Python. A virtual environment's must be started
+ * by the link's text, not by the file that it leads to. */
+static int find_noted(char* interpreter) {
+  char link[PATH_MAX], target[PATH_MAX] = "";
+  return print_path(link, "%s/lib/python", package) && readlink(link, target, PATH_MAX - 1) > 0 &&
+         print_path(interpreter, "%s", target);
+}
+
 static int find_interpreter(char* interpreter) {
   const char* chosen = getenv("CHIP_PYTHON");
   if (chosen && *chosen)
@@ -91,7 +100,7 @@ static int find_interpreter(char* interpreter) {
   cut_last(prefix);
   int installed = strncmp(versioned, "python3.", 8) == 0;
   return (installed && print_path(interpreter, "%s/bin/%s", prefix, versioned)) ||
-         (installed && find_on_path(versioned, interpreter)) ||
+         (installed && find_on_path(versioned, interpreter)) || find_noted(interpreter) ||
          print_path(interpreter, "%s", building_python) || find_on_path("python3", interpreter) ||
          fail("found no Python for %s: set CHIP_PYTHON to its interpreter", package);
 }
@@ -156,7 +165,7 @@ static void set_flag(const char* name) {
 }
 
 static int start_interpreter(void) {
-  static char interpreter[PATH_MAX];
+  char* interpreter = started_interpreter;
   if (!find_interpreter(interpreter)) return 0;
   if (!find_functions() && !(load_libpython(interpreter) && find_functions())) return 0;
 
@@ -182,7 +191,12 @@ static int start_interpreter(void) {
 EXPORT const char* chipstar_package(void) { return package; }
 EXPORT void chipstar_connect(call_handler (*resolve)(const char*)) { resolver = resolve; }
 EXPORT void chipstar_connect_failed(const char* cause) {
-  fail("the installation at %s cannot be used: %s", package, cause);
+  if (*started_interpreter)
+    fail("the installation at %s cannot be used by %s: %s. Install chipstar again, or set "
+         "CHIP_PYTHON to the Python that has it",
+         package, started_interpreter, cause);
+  else
+    fail("the installation at %s cannot be used: %s", package, cause);
 }
 
 static void mark_forked(void) { forked = 1; }
