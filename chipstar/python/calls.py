@@ -10,7 +10,7 @@ from chipstar.abi.description import Call
 from chipstar.hip import dispatch
 from chipstar.python import shapes
 from chipstar.python.conversions import input_converter, output_converter
-from chipstar.python.pointers import CStr, DeviceArray
+from chipstar.python.pointers import CStr, DeviceArray, address_of
 
 Wrapper = Callable[..., tuple[Any, ...]]
 
@@ -108,6 +108,60 @@ def _also_filling(call: Call, plain: Wrapper) -> Wrapper:
     return wrapper
 
 
+def _binds(signature: inspect.Signature, *arguments: Any, **keywords: Any) -> bool:
+    try:
+        signature.bind(*arguments, **keywords)
+    except TypeError:
+        return False
+    return True
+
+
+def _also_without_nodes(call: Call, plain: Wrapper) -> Wrapper:
+    """hip-python takes no array of nodes. It returns one: None, unless the call fills it."""
+    moved = [shapes.name(parameter) for parameter in shapes.node_arrays(call)]
+    fills = call.inputs[-1].type == "size_t*"
+    as_in_c = inspect.signature(plain)
+    short = inspect.Signature([p for p in as_in_c.parameters.values() if p.name not in moved])
+    node = output_converter("hipGraphNode_t")
+
+    def listed(owner: Any) -> tuple[Any, ...]:
+        count, columns = ctypes.c_size_t(), range(len(moved) - 1)
+        (status,) = plain(owner, *(None for _ in columns), ctypes.byref(count))
+        arrays = [(ctypes.c_uint64 * count.value)() for _ in columns]
+        if not status and count.value:
+            (status,) = plain(owner, *arrays, ctypes.byref(count))
+        if status:
+            return status, *[None] * len(moved)
+        return status, *(list(map(node, array[: count.value])) for array in arrays), count.value
+
+    def wrapper(*arguments: Any, **keywords: Any) -> tuple[Any, ...]:
+        if _binds(as_in_c, *arguments, **keywords) or not _binds(short, *arguments, **keywords):
+            return plain(*arguments, **keywords)
+        given = short.bind(*arguments, **keywords).arguments
+        if fills:
+            return listed(*given.values())
+        return *plain(**given, **dict.fromkeys(moved)), *[None] * len(moved)
+
+    wrapper.__signature__ = as_in_c  # type: ignore[attr-defined]
+    return wrapper
+
+
+def _also_storing_nodes(plain: Wrapper) -> Wrapper:
+    """hip-python takes the place for the address of a capture's nodes, as C does."""
+
+    def wrapper(stream: Any, dependencies_out: Any = ...) -> tuple[Any, ...]:
+        results = plain(stream)
+        if dependencies_out is ...:
+            return results
+        *others, nodes, count = results
+        if not others[0] and (place := address_of(dependencies_out, writable=True)):
+            ctypes.c_uint64.from_address(place).value = address_of(nodes)
+        return *others, count
+
+    wrapper.__signature__ = inspect.signature(plain)  # type: ignore[attr-defined]
+    return wrapper
+
+
 def wrap(call: Call) -> Wrapper:
     plain = _plain(call)
     if call.name in shapes.RETURNING_ARRAY:
@@ -117,6 +171,10 @@ def wrap(call: Call) -> Wrapper:
         wrapper = _returning_text(call, plain)
     elif shapes.fills_record(call):
         wrapper = _also_filling(call, plain)
+    elif shapes.node_arrays(call):
+        wrapper = _also_without_nodes(call, plain)
+    elif call.name == shapes.CAPTURE_INFO:
+        wrapper = _also_storing_nodes(plain)
     elif call.name in shapes.WITHOUT_STATUS:
         wrapper = lambda *arguments, **keywords: plain(*arguments, **keywords)[1:]  # noqa: E731
     else:

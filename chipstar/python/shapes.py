@@ -16,6 +16,7 @@ RETURNING_ARRAY = (
 )
 RETURNING_TEXT = ("hipDeviceGetName", "hipDeviceGetPCIBusId")
 WITHOUT_STATUS = ("hiprtcGetErrorString",)
+CAPTURE_INFO = "hipStreamGetCaptureInfo_v2"
 LEGACY_RTC_TYPES = {"hiprtcJIT_option": "hipJitOption", "hiprtcJITInputType": "hipJitInputType"}
 
 
@@ -43,6 +44,12 @@ def fills_record(call: Call) -> bool:
     return call.outputs == call.parameters[:1] != () and call.outputs[0].pointee in _records()
 
 
+def node_arrays(call: Call) -> list[Parameter]:
+    """Arrays of nodes, and the place for their length. C takes them; hip-python returns them."""
+    arrays = [p for p in call.inputs if p.pointee == "hipGraphNode_t"]
+    return arrays and arrays + [p for p in call.inputs if p.type == "size_t*"]
+
+
 def docstring(call: Call, summary: str | None) -> str:
     parameters = ", ".join(f"{parameter.type} {parameter.name}" for parameter in call.parameters)
     returned = [] if call.name in WITHOUT_STATUS else ["status"]
@@ -53,6 +60,8 @@ def docstring(call: Call, summary: str | None) -> str:
         summary,
         f"Returns ({', '.join(returned)},).".replace(",)", ")", len(returned) > 1),
     ]
+    if moved := ", ".join(parameter.name for parameter in node_arrays(call)):
+        paragraphs.append(f"Called without {moved}, as in hip-python, it returns each as well.")
     return "\n\n".join(
         [*filter(None, paragraphs), f"In C: {call.result} {call.name}({parameters})"]
     )

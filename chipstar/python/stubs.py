@@ -62,10 +62,11 @@ def _output_type(c_type: str) -> str:
 
 
 def _function(call: Call) -> Iterator[str]:
-    inputs = [
-        f"{shapes.name(p)}: {_input_type(p.type)}" + (" = ..." if p.default else "")
+    declared = {
+        p: f"{shapes.name(p)}: {_input_type(p.type)}" + (" = ..." if p.default else "")
         for p in call.inputs
-    ]
+    }
+    inputs = list(declared.values())
     status = [] if call.name in shapes.WITHOUT_STATUS else [f"enums.{shapes.status_type(call)}"]
     outputs = [_output_type(name) for name in shapes.output_types(call)]
     forms = [(inputs, outputs)]
@@ -75,6 +76,13 @@ def _function(call: Call) -> Iterator[str]:
         forms = [(inputs[1:], ["CStr"])]
     elif shapes.fills_record(call) and not any(p.default for p in call.inputs):
         forms.append(([f"{call.outputs[0].name}: {outputs[0]}", *inputs], []))
+    elif moved := shapes.node_arrays(call):
+        filled = moved[-1].type == "size_t*"
+        array = "list[hipGraphNode_t]" if filled else "None"
+        returned = ["int" if p.type == "size_t*" else array for p in moved]
+        forms.append(([declared[p] for p in call.inputs if p not in moved], outputs + returned))
+    elif call.name == shapes.CAPTURE_INFO:
+        forms.append(([*inputs, "dependencies_out: PointerLike"], outputs[:3] + outputs[4:]))
     text = shapes.docstring(call, _docstrings(call.family).get(call.name))
     for taken, given in forms:
         yield from ["@overload"] * (len(forms) > 1)

@@ -150,3 +150,38 @@ def test_a_program_and_its_kernel_parameters():
         assert result.value == 320 + number
     with pytest.raises(TypeError, match="c_float"):
         hip.hipModuleLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, None, None, (1.5,))
+
+
+def test_arrays_of_nodes_in_hip_pythons_form_and_in_cs():
+    ok = hip.hipSuccess
+    _, graph = hip.hipGraphCreate(0)
+    assert hip.hipGraphGetNodes(graph) == (ok, [], 0)
+    status, root, dependencies = hip.hipGraphAddEmptyNode(graph, 0)
+    assert (status, dependencies) == (ok, None)
+    _, other, _ = hip.hipGraphAddEmptyNode(graph=graph, numDependencies=0)
+    _, last = hip.hipGraphAddEmptyNode(graph, [root], 1)
+    assert hip.hipGraphAddDependencies(graph, [other], [last], 1) == (ok,)
+    assert hip.hipGraphGetNodes(graph) == (ok, [root, other, last], 3)
+    assert hip.hipGraphGetRootNodes(graph) == (ok, [root, other], 2)
+    assert hip.hipGraphGetEdges(graph) == (ok, [root, other], [last, last], 2)
+    assert hip.hipGraphNodeGetDependencies(last) == (ok, [root, other], 2)
+    assert hip.hipGraphNodeGetDependentNodes(root) == (ok, [last], 1)
+    nodes, count = np.zeros(2, "u8"), np.array([2], "u8")
+    assert hip.hipGraphGetNodes(graph, nodes, count) == (ok,)
+    assert nodes.tolist() == [root, other]
+    assert hip.hipGraphAddEmptyNode(graph, 1) == (hip.hipErrorInvalidValue, None, None)
+    with pytest.raises(TypeError, match="missing"):
+        hip.hipGraphAddEmptyNode(graph)
+
+    _, stream = hip.hipStreamCreate()
+    relaxed = hip.hipStreamCaptureModeRelaxed
+    assert hip.hipStreamBeginCaptureToGraph(stream, graph, None, 0, relaxed) == (ok, None)
+    assert hip.hipStreamUpdateCaptureDependencies(stream, [last], 1) == (ok,)
+    place = ctypes.POINTER(ctypes.c_uint64)()
+    *_, captured, count = hip.hipStreamGetCaptureInfo_v2(stream, ctypes.byref(place))
+    assert (captured, place[:count]) == (graph, [last])
+    assert len(hip.hipStreamGetCaptureInfo_v2(stream)) == 6
+    assert hip.hipStreamEndCapture(stream) == (ok, graph)
+    assert hip.hipStreamDestroy(stream) == hip.hipGraphDestroy(graph) == (ok,)
+    assert hip.hipGraphGetNodes(graph) == (hip.hipErrorInvalidValue, None, None)
+    assert hip.hipGetLastError() == (hip.hipErrorInvalidValue,)
