@@ -17,6 +17,7 @@ from chipstar.spirv.passes import (
     check_routines,
     copies,
     cpu_maths,
+    exchanges,
     faults,
     half_pairs,
     halves,
@@ -58,6 +59,7 @@ _PASSES: dict[str, Callable[[Compilation], None]] = {
     "integers": integers.run,
     "survey": survey.run,
     "check-races": check_races.run,
+    "exchanges": exchanges.run,
     "cpu-maths": cpu_maths.run,
     "indices": indices.run,
     "thread-mapping": thread_mapping.run,
@@ -75,7 +77,7 @@ PASS_NAMES = (_READING, *_PASSES)
 # After any other pass that changed something, the module is cleaned up.
 _LEAVE_NO_WASTE = {
     *("check-library", "check-memory", "check-races", "check-routines"),
-    *("survey", "thread-mapping", "reducible-loops", "machine-operations"),
+    *("survey", "exchanges", "thread-mapping", "reducible-loops", "machine-operations"),
     *("bind-arguments", "thin-kernel", "address-spaces", "strip"),
 }
 

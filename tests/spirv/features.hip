@@ -20,6 +20,27 @@ __device__ int (*operations[])(int) = {depth, negated};
 
 extern "C" {
 
+__global__ void exchange(int *out) {
+  __shared__ int words[128];
+  words[threadIdx.x] = out[threadIdx.x];
+  out[threadIdx.x] = words[threadIdx.x ^ 1];
+}
+
+__global__ void no_exchange(int *out, int n) {
+  extern __shared__ int columns[];
+  __shared__ int rows[128][5], sums[128];
+  const int t = threadIdx.x;
+  for (int i = 0; i < n; ++i)
+    columns[out[i] * blockDim.x + t] += rows[t][out[i + 1]]++;
+  int sum = sums[t] = columns[t] + columns[n + t];
+  for (int half = n; __syncthreads(), half; half /= 2)
+    if (t < half)
+      sums[t] = sum += sums[t + half];
+  if (t == 0)
+    for (int i = 1; i < n; ++i)
+      out[i] = sums[i] += sums[out[i]];
+}
+
 __global__ __launch_bounds__(128) void direct(float *out, const float *in, short n) {
   out[threadIdx.x] = in[threadIdx.x + n] * n + 0.1f;
 }

@@ -56,6 +56,19 @@ def test_source_compiles(features, target, triple):
         assert complaints([*clang, *program.plan.build_options, "-"], program.code) == "", kernel
 
 
+@pytest.mark.parametrize(
+    ("kernel", "target", "fences"),
+    [("exchange", CPU, 1), ("no_exchange", CPU, 0), ("exchange", NVIDIA, 0)],
+)
+def test_only_exchanges_between_lanes_get_a_fence(features, kernel, target, fences):
+    variant = variant_for(target, (128, 1, 1))
+    before, after = (
+        disassemble(pipeline.run_pass(features, kernel, name, target, variant))
+        for name in ("survey", "exchanges")
+    )
+    assert after.count("OpFunctionCall") - before.count("OpFunctionCall") == fences
+
+
 def test_source_keeps_what_makes_code_fast(features):
     source = process(features, "wide", NVIDIA, block=(32, 4, 1)).code.decode()
     assert "reqd_work_group_size(32, 4, 1)" in source

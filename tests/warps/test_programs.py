@@ -14,7 +14,7 @@ def test_everyday_convergence_patterns(build, run, mapping):
     assert result.returncode == 0
 
 
-@pytest.mark.parametrize("name", ["lanes", "waiting"])
+@pytest.mark.parametrize("name", ["exchanges", "lanes", "waiting"])
 def test_every_case_passes(build, run, name, mapping):
     source = HERE / f"{name}.hip"
     assert_every_case_passed(source, run(build(source), env=mapping))
