@@ -1,10 +1,12 @@
 """Operations whose meaning or speed depends on the machine.
 
 Problem: OpenCL has no clock; integer division by zero kills the process on a CPU but not on a
-GPU; and a driver may take `mad` as licence to lose accuracy.
+GPU; a CPU divides a vector of integers lane by lane; and a driver may take `mad` as licence to
+lose accuracy.
 
 Rewrite: clocks read the hardware's counters. A divisor that could trap is replaced by one that
-cannot. `mad` is a fused multiply-add on NVIDIA. Code that cannot be reached returns.
+cannot, and vectors of 32-bit integers are divided as doubles. `mad` is a fused multiply-add on
+NVIDIA. Code that cannot be reached returns.
 
 Limits: a kernel that reads a clock is refused on a device without one.
 """
@@ -13,8 +15,16 @@ from chipstar.spirv.errors import UnsupportedError
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import rewrite_module
-from chipstar.spirv.ir.types import I64
-from chipstar.spirv.ir.values import NOTHING, Constant, Instruction, Value, constant
+from chipstar.spirv.ir.types import F64, I32, I64
+from chipstar.spirv.ir.values import (
+    NOTHING,
+    Constant,
+    Instruction,
+    Value,
+    constant,
+    defined_by,
+    real_constant,
+)
 from chipstar.spirv.passes.context import Compilation
 
 _CLOCKS = {
@@ -23,6 +33,8 @@ _CLOCKS = {
     ("cycles", "chip.clock"): "llvm.readcyclecounter",
     ("cycles", "chip.wall_clock"): "llvm.readcyclecounter",
 }
+# Lifts a whole quotient clear of rounding errors. Any other is 2^-32 of itself short of the next.
+_ROUND_UP = 1 + 2.0**-40
 
 
 def _safe_divisor(b: Builder, division: Instruction) -> Value:
@@ -32,6 +44,26 @@ def _safe_divisor(b: Builder, division: Instruction) -> Value:
         smallest = b.equal(dividend, 1 << dividend.type.scalar.bits - 1)
         traps = b.either(traps, b.both(smallest, b.equal(divisor, -1)))
     return b.select(traps, constant(divisor.type, 1), divisor)
+
+
+def _divide_as_doubles(b: Builder, division: Instruction) -> Value:
+    (dividend, divisor), type = division.args, division.type
+    sign = division.op[0]
+
+    def widened(value: Value) -> Value:
+        return b.emit(f"Convert{sign}ToF", value.type.with_scalar(F64), value)
+
+    def reciprocal(value: Value) -> Value:
+        safe = widened(b.select(b.equal(value, 0), constant(value.type, 1), value))
+        return b.binary("FDiv", real_constant(safe.type, _ROUND_UP), safe)
+
+    lanes = defined_by(divisor, "CompositeConstruct")
+    if lanes and len(set(lanes.args)) == 1:
+        factor = b.splat(reciprocal(lanes.args[0]), type.count)
+    else:
+        factor = reciprocal(divisor)
+    quotient = b.emit(f"ConvertFTo{sign}", type, b.binary("FMul", widened(dividend), factor))
+    return quotient if division.op.endswith("Div") else b.sub(dividend, b.mul(quotient, divisor))
 
 
 def run(compilation: Compilation) -> None:
@@ -50,6 +82,9 @@ def run(compilation: Compilation) -> None:
             instruction.op = "ocl.fma"
         elif op in ops.DIVISIONS and not target.ptx_architecture:
             divisor = instruction.args[1]
+            wide = divisor.type.kind == "vector" and divisor.type.scalar is I32
+            if wide and target.doubles and not isinstance(divisor, Constant):
+                return _divide_as_doubles(b, instruction)
             if not isinstance(divisor, Constant) or divisor is constant(divisor.type, 0):
                 instruction.args[1] = _safe_divisor(b, instruction)
         return None

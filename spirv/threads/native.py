@@ -142,8 +142,9 @@ class _Lowering:
         size = self.block[axis]
         if self.flattened:
             return b.umod(b.udiv(self.rank(b), prod(self.block[:axis])), size)
-        # The mask tells the compiler how small the index is.
-        return b.and_(b.builtin("LocalInvocationId", axis), (1 << (size - 1).bit_length()) - 1)
+        index = b.builtin("LocalInvocationId", axis)
+        # The mask tells NVIDIA's compiler how small the index is. Others lose its stride.
+        return b.and_(index, (1 << (size - 1).bit_length()) - 1) if self.ptx else index
 
     def rank(self, b: Builder) -> Value:
         if self.flattened:

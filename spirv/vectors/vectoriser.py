@@ -9,6 +9,7 @@ from chipstar.spirv.ir.edit import inline, rewrite
 from chipstar.spirv.ir.values import Block, Function, Instruction, Value
 from chipstar.spirv.target import REGISTER_BYTES
 from chipstar.spirv.vectors.detours import Detours
+from chipstar.spirv.vectors.guesses import Guesses
 from chipstar.spirv.vectors.shapes import Shape, Shapes
 from chipstar.spirv.vectors.widening import Widening
 
@@ -63,7 +64,9 @@ class Vectoriser:
         prepared = self._make_uniform(region, given)
         if prepared is None:
             return None
-        widening = Widening(*prepared, self.lanes, self.address_bits)
+        uniform, shapes = prepared
+        guesses = Guesses(uniform, self.lanes, given, shapes)
+        widening = Widening(uniform, guesses, self.lanes, self.address_bits)
         function = widening.function
         remove_dead_code(function)
         reuse_values(function)

@@ -23,7 +23,8 @@ from chipstar.spirv.ir.values import (
     constant,
 )
 from chipstar.spirv.passes.integers import load_value
-from chipstar.spirv.vectors.shapes import ONCE, Shapes
+from chipstar.spirv.vectors.guesses import Guesses
+from chipstar.spirv.vectors.shapes import ONCE
 
 # Strided loads read this many vectors at most; beyond that single loads are cheaper.
 _MAX_VECTORS_PER_LOAD = 4
@@ -32,8 +33,9 @@ _ADDRESS_ARITHMETIC = ("Offset", "UConvert", "SConvert")
 
 
 class Widening:
-    def __init__(self, source: Function, shapes: Shapes, lanes: int, address_bits: int) -> None:
-        self.shapes, self.lanes, self.address_bits = shapes, lanes, address_bits
+    def __init__(self, source: Function, guesses: Guesses, lanes: int, address_bits: int) -> None:
+        self.shapes, self.guesses = guesses.certain, guesses
+        self.lanes, self.address_bits = lanes, address_bits
         self.function = Function(source.name, VOID, source.arguments)
         self.b = Builder(self.function)
         self.firsts: dict[Value, Value] = {}
@@ -219,23 +221,63 @@ class Widening:
     def _elements(self, address: Value, type: Type) -> list[int] | None:
         """Each lane's distance from lane 0 in elements, if the addresses have a usable shape.
 
+        The shape may be a guess, for `_access` to test.
+
         Addresses that agree with their shape in the low bits, and lie in one allocation that is
         smaller than those bits can count, agree with it exactly.
         """
-        shape = self.shapes.of(address)
+        shape = self.guesses.of(address)
         if shape is None or shape.exact < self.address_bits or type is PTR:
+            return None
+        if self.guesses.premises(address) is None:
             return None
         if any(offset % type.size for offset in shape.offsets):
             return None
         return [offset // type.size for offset in shape.offsets]
 
-    def _load(self, load: Instruction) -> None:
-        b, type, address = self.b, load.type, load.args[0]
-        elements = self._elements(address, type)
-        span = max(elements) - min(elements) + 1 if elements else 0
-        if not elements or not self.lanes <= span <= _MAX_VECTORS_PER_LOAD * self.lanes:
-            self._lane_by_lane(load)
+    def _access(self, access: Instruction, at_once: Callable[[], Value]) -> None:
+        """Uses `at_once` for the vectors of threads in which the address has its shape."""
+        b, premises = self.b, self.guesses.premises(access.args[0])
+        if not premises:
+            self.vectors[access] = at_once()
             return
+        quick, slow, after = Block(), Block(), Block()
+        b.branch(reduce(b.both, map(self._has_guessed_shape, premises)), quick, slow)
+        b.block = quick
+        results = {quick: at_once()}
+        b.jump(after)
+        b.block = slow
+        self.cold.add(slow)
+        self._lane_by_lane(access)
+        lanes = self.scalars.pop(access)
+        if access.type is not VOID:
+            results[slow] = b.construct(self._type(access.type), lanes)
+        b.fall_into(after)
+        if access.type is not VOID:
+            self.vectors[access] = b.phi(self._type(access.type), results)
+
+    def _has_guessed_shape(self, value: Value) -> Value:
+        b, shape = self.b, self.guesses.of(value)
+        assert shape
+        steps = composite(self._type(value.type), [constant(value.type, n) for n in shape.offsets])
+        expected = b.add(b.splat(self.first(value), self.lanes), steps)
+        return b.equal(b.lane_mask(b.unequal(self.vector(value), expected)), 0)
+
+    def _load(self, load: Instruction) -> None:
+        b, elements = self.b, self._elements(load.args[0], load.type)
+        span = max(elements) - min(elements) + 1 if elements else 0
+        if span == 1 and not load.flags:
+            self._access(
+                load, lambda: b.splat(b.append(load.copy([self.first(load.args[0])])), self.lanes)
+            )
+        elif elements and self.lanes <= span <= _MAX_VECTORS_PER_LOAD * self.lanes:
+            self._access(load, partial(self._load_vectors, load, elements))
+        else:
+            self._lane_by_lane(load)
+
+    def _load_vectors(self, load: Instruction, elements: list[int]) -> Value:
+        b, type, address = self.b, load.type, load.args[0]
+        span = max(elements) - min(elements) + 1
         alignment, result = min(load.alignment, type.size), None
         lowest = self._lowest(address, elements)
         # The last vector overlaps the one before it, so that nothing beyond the lanes is read.
@@ -249,7 +291,8 @@ class Widening:
             else:
                 picks = [self.lanes + found[n] if n in found else n for n in range(self.lanes)]
                 result = b.shuffle(result, part, picks)
-            self.vectors[load] = result
+        assert result
+        return result
 
     def _store(self, store: Instruction) -> None:
         b, (address, value) = self.b, store.args
@@ -258,12 +301,16 @@ class Widening:
         if self.shapes.is_uniform(address):
             b.append(store.copy([self.first(address), self.lane(value, self.lanes - 1)]))
         elif elements and sorted(elements) == list(range(low, low + self.lanes)):
-            data = self.vector(value)
-            data = b.shuffle(data, data, [elements.index(low + n) for n in range(self.lanes)])
-            place = self._lowest(address, elements)
-            b.store(place, data, min(store.alignment, value.type.size), store.flags)
+            self._access(store, partial(self._store_vector, store, elements))
         else:
             self._lane_by_lane(store)
+
+    def _store_vector(self, store: Instruction, elements: list[int]) -> Value:
+        b, (address, value), low = self.b, store.args, min(elements)
+        data = self.vector(value)
+        data = b.shuffle(data, data, [elements.index(low + n) for n in range(self.lanes)])
+        place = self._lowest(address, elements)
+        return b.store(place, data, min(store.alignment, value.type.size), store.flags)
 
     def _any_lane(self, value: Value) -> Callable[[Value], Value]:
         """Prepares to read `value` in a lane that is chosen at run time."""

@@ -55,6 +55,7 @@ class Generator:
         base = self.pick(["i", "i", "x", "(y * 40 + x)", "(y * p.n + x)", "(i + p.n)", "k"])
         forms = ["{}", "{} + 5", "{} * 2", "{} * 3 + 1", "{} ^ 5", "{} ^ 16", "{} / 2", "{} % 16"]
         forms += ["{} / 32", "{} | 3", "2000 - {}", "(unsigned char)({} + 250)", "(int){} - -7"]
+        forms += ["({} + 9) % p.n", "{} / p.n", "({0} < p.n ? {0} : p.n)", "({} + 40) & 63"]
         return self.pick([*forms, "{} + k * 64", "({} + unsigned(a)) % 1000"]).format(base)
 
     def value(self, width, depth=2):

@@ -6,6 +6,7 @@ from self_checking import assert_every_case_passed
 
 
 @pytest.mark.parametrize("configuration", configurations.KERNELS)
-def test_undefined_operations_behave_as_on_a_gpu(build, run, configuration):
-    source = Path(__file__).parent / "gpu_answers.hip"
+@pytest.mark.parametrize("name", ["gpu_answers", "vectors"])
+def test_every_case_passes(build, run, name, configuration):
+    source = Path(__file__).parent / f"{name}.hip"
     assert_every_case_passed(source, run(build(source), env=configuration))
