@@ -97,15 +97,15 @@ def _against_driver(title: str, figures: list[Figure], each: float, mean: float 
     return Section(title, "Driver's work-groups", _aiming(figures, each, mean), note)
 
 
-def _build(output: Path, *flags: str) -> Path:
+def build(output: Path, *flags: str) -> Path:
     hipcc.compile_and_link(["-O3", *flags, str(SOURCE), "-o", str(output)])
     return output
 
 
 def _on_cpu(stack: ExitStack, scratch: Path, **variables: str) -> tuple[Server, Server]:
-    library = _build(scratch / "cases.so", "-shared", "-fPIC")
+    library = build(scratch / "cases.so", "-shared", "-fPIC")
     return (
-        Server(stack, _build(scratch / "cases"), **variables),
+        Server(stack, build(scratch / "cases"), **variables),
         Server(stack, sys.executable, "-P", UNAIDED, library, **variables),
     )
 
@@ -128,7 +128,7 @@ def on_pocl(scratch: Path, rounds: int = ROUNDS) -> Iterator[Section]:
 
 def on_intel(scratch: Path, rounds: int = ROUNDS) -> Iterator[Section]:
     with ExitStack() as stack:
-        ours, unaided = _on_cpu(stack, scratch, **programs.intel_runtime())
+        ours, unaided = _on_cpu(stack, scratch, CHIP_DEVICE_TYPE="cpu", **programs.intel_runtime())
         (driver,) = _compare(CPU_KERNELS, ours, [unaided], rounds)
         yield _against_driver("Kernels on Intel's runtime", driver, 1, None)
 
@@ -137,12 +137,18 @@ def on_gpu(scratch: Path, rounds: int = ROUNDS, program: Path | None = None) -> 
     nvcc = ["nvcc", "-O3", "-arch=native", "-x", "cu"]
     subprocess.run([*nvcc, SOURCE, "-o", scratch / "cuda"], check=True)
     with ExitStack() as stack:
-        program = program.absolute() if program else _build(scratch / "cases")
+        program = program.absolute() if program else build(scratch / "cases")
         ours = Server(stack, program, "4", CHIP_DEVICE_TYPE="gpu")
         cuda = Server(stack, scratch / "cuda", "4")
         (kernels,), (copies,) = (_compare(c, ours, [cuda], rounds) for c in (GPU_KERNELS, COPIES))
         figures = _aiming(kernels, 0.8, 0.95) + [replace(f, speed_at_least=0.9) for f in copies]
         yield Section("Kernels on a GPU", "CUDA", figures)
+
+
+def measure() -> Iterator[Section]:
+    with tempfile.TemporaryDirectory() as directory:
+        yield from on_pocl(Path(directory))
+        yield from on_intel(Path(directory))
 
 
 def main() -> None:

@@ -2,8 +2,10 @@
 
 import argparse
 import os
+import subprocess
 import tempfile
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
@@ -25,6 +27,12 @@ def intel_runtime() -> dict[str, str]:
     files = metadata.files("intel-opencl-rt") or []
     library = next(file.locate() for file in files if file.name == "libintelocl.so")
     return {"OCL_ICD_VENDORS": str(Path(library).resolve())}
+
+
+def wall_seconds(command: Sequence[str | Path], variables: dict[str, str]) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, env=variables, check=True)
+    return time.perf_counter() - start
 
 
 def _build(source: Path, program: str) -> None:

@@ -67,8 +67,8 @@ class Section:
 
     @property
     def heading(self) -> str:
-        return f"{self.title}, against: {self.baseline}"
+        return f"{self.title} (baseline: {self.baseline})"
 
     def markdown(self) -> str:
-        parts = [f"### {self.title}", table(self.figures, self.baseline), self.note]
+        parts = [f"### {self.heading}", table(self.figures, self.baseline), self.note]
         return "\n\n".join(filter(None, parts)) + "\n"
