@@ -138,6 +138,9 @@ class DataLayout:
                 written[id] = position
                 members = enumerate(self.index.members(id))
                 pending += reversed([(m, position + type.offset_of(n)) for n, m in members])
+            elif op == "SpecConstantOp" and type.is_composite:
+                written[id] = position
+                pending.append((self._recast(operands), position))
             elif op not in ("ConstantNull", "Undef"):
                 base, value = self.evaluate(id)
                 if type.is_composite or (base and type.size != 8):
@@ -150,6 +153,14 @@ class DataLayout:
             if len(relocations) > MAX_RELOCATIONS:
                 raise UnsupportedError(f"device variables hold over {MAX_RELOCATIONS} addresses")
         return InitialData(bytes(image), tuple(relocations))
+
+    def _recast(self, operands: Sequence[int]) -> int:
+        """The constant behind a cast, which the translator puts around arrays of pointers."""
+        type, _, opcode, source = operands[:4]
+        op, source_type = INSTRUCTIONS[opcode][0], self.index.declarations[source].operands[0]
+        if op != "Bitcast" or self.index.type(source_type).size != self.index.type(type).size:
+            raise UnsupportedError(f"Op{op} cannot give the initial value of an aggregate")
+        return source
 
     def _initialiser(self, variable: int) -> int:
         initial = self.index.declarations[variable].operands[3]

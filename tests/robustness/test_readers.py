@@ -106,6 +106,14 @@ def test_a_repeated_part_keeps_its_addresses():
     assert data.relocations == tuple(range(0, 64, 8))
 
 
+def test_an_aggregate_keeps_its_bytes_through_a_cast():
+    parts, type, value = nested(1, 2)
+    cast = encode("SpecConstantOp", type, FREE, binary.OPCODES["Bitcast"], value)
+    assert initial_data(module(*parts, cast, *variable(type, FREE))).image == struct.pack(
+        "<2Q", 1, 1
+    )
+
+
 def beyond_limits():
     yield "id bound", module(bound=binary.MAX_ID_BOUND + 1)
     yield "types nest", module(*nested(MAX_NESTING + 1, 1)[0])
