@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+from chipstar.spirv.analyses.origins import space_of
 from chipstar.spirv.checks import layout
 from chipstar.spirv.checks.accesses import TRUSTED, check_buffer
 from chipstar.spirv.checks.layout import MAX_ALIGNMENT, Root
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import rewrite
-from chipstar.spirv.ir.types import I32, I64, PTR
+from chipstar.spirv.ir.types import I32, I64, PTR, Space
 from chipstar.spirv.ir.values import (
     Constant,
     Instruction,
@@ -22,6 +23,7 @@ from chipstar.spirv.passes.parameters import argument_block
 from chipstar.spirv.plan import LAUNCH_HEADER, Service
 
 _DYNAMIC_SIZE_FIELD = 24
+_MAX_SHARED_GUESSES = 4
 
 
 class Bounds(NamedTuple):
@@ -48,16 +50,9 @@ class Address(NamedTuple):
     bytes: int
 
 
-def _place_in_data(pointer: Value) -> int | None:
-    step = defined_by(pointer, "Offset")
-    if step and defined_by(step.args[0], "chip.data"):
-        return constant_bits(step.args[1])
-    return 0 if defined_by(pointer, "chip.data") else None
-
-
 def take_apart(pointer: Value) -> Address:
     steps, fixed = [], 0
-    while (step := defined_by(pointer, "Offset")) and _place_in_data(step) is None:
+    while step := defined_by(pointer, "Offset"):
         pointer, distance = step.args
         if isinstance(distance, Constant):
             fixed += distance.signed
@@ -78,9 +73,13 @@ def variable_size(b: Builder, variable: Value, compilation: Compilation) -> Valu
 
 
 class PointerBounds:
-    """Gives bounds to every pointer of the kernel. Those that no check uses are dead code."""
+    """Gives bounds to every pointer of the kernel. Those that no check uses are dead code.
 
-    def __init__(self, compilation: Compilation) -> None:
+    `escaped` are the variables that a pointer from memory, or from an integer, may point into.
+    """
+
+    def __init__(self, compilation: Compilation, escaped: list[Value]) -> None:
+        self._shared = [v for v in escaped if space_of(v) is Space.SHARED][:_MAX_SHARED_GUESSES]
         self._compilation, self._catalogue = compilation, compilation.catalogue
         self._bounds: dict[Value, Bounds] = {}
         self._phis: dict[Instruction, list[Instruction]] = {}
@@ -110,7 +109,7 @@ class PointerBounds:
         return Bounds(home, b.add(offset, address.bytes), size)
 
     def _follow(self, b: Builder, pointer: Instruction) -> Value | None:
-        if pointer.type is not PTR or (pointer.op == "Offset" and _place_in_data(pointer) is None):
+        if pointer.type is not PTR or pointer.op == "Offset":
             return None
         b.block.instructions.append(pointer)
         self._bounds[pointer] = self._derive(b, pointer)
@@ -132,15 +131,31 @@ class PointerBounds:
         ):
             return UNLIMITED
         roots, root = self._catalogue.roots, _known_at_launch(pointer)
+        ahead = root.offset if root and root.source == "data" else 0
         if root and (root in roots or len(roots) < layout.MAX_ROOTS):
             place = layout.BOUNDS_AT + roots.setdefault(root, len(roots)) * layout.BOUNDS.size
-            return Bounds(*_words(b, b.offset(check_buffer(b), place), 3))
-        return _look_up(b, b.reinterpret(pointer, I64))
+            found = Bounds(*_words(b, b.offset(check_buffer(b), place), 3))
+        else:
+            found = self._look_up(b, b.reinterpret(b.offset(pointer, ahead), I64))
+        return found._replace(offset=b.sub(found.offset, ahead))
+
+    def _look_up(self, b: Builder, address: Value) -> Bounds:
+        buffer = check_buffer(b)
+        start, size = table_entry(b, buffer, b.emit("chip.locate", I32, buffer, address))
+        for variable in self._shared:
+            first = b.reinterpret(variable, I64)
+            extent = variable_size(b, variable, self._compilation)
+            within = b.below(b.sub(address, first), extent)
+            start, size = b.select(within, first, start), b.select(within, extent, size)
+        # Alignment is judged by the offset, so only an aligned start can be a home.
+        aligned = b.equal(b.and_(start, MAX_ALIGNMENT - 1), 0)
+        home = b.select(aligned, start, 0)
+        return Bounds(home, b.sub(address, home), b.select(aligned, size, 0))
 
 
 def _known_at_launch(pointer: Instruction) -> Root | None:
-    if (place := _place_in_data(pointer)) is not None:
-        return Root("data", place)
+    if pointer.op == "chip.data":  # under checking, it says which variable is meant
+        return Root("data", constant_bits(pointer.args[0]) or 0)
     if pointer.op == "chip.pointer_parameter":
         return Root("parameters", constant_bits(pointer.args[0]) or 0)
     if pointer.op == "Load":
@@ -156,12 +171,3 @@ def _words(b: Builder, start: Value, count: int) -> list[Value]:
 
 def table_entry(b: Builder, buffer: Value, index: Value) -> list[Value]:
     return _words(b, b.element(b.offset(buffer, layout.TABLE_AT), index, layout.ENTRY.size), 2)
-
-
-def _look_up(b: Builder, address: Value) -> Bounds:
-    buffer = check_buffer(b)
-    start, size = table_entry(b, buffer, b.emit("chip.locate", I32, buffer, address))
-    # Alignment is judged by the offset, so only an aligned start can be a home.
-    aligned = b.equal(b.and_(start, MAX_ALIGNMENT - 1), 0)
-    home = b.select(aligned, start, 0)
-    return Bounds(home, b.sub(address, home), b.select(aligned, size, 0))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from chipstar.spirv.checks import heap, layout
 from chipstar.spirv.checks.accesses import TRUSTED
 from chipstar.spirv.checks.bounds import Bounds, table_entry
-from chipstar.spirv.checks.guards import is_inside
+from chipstar.spirv.checks.guards import NO_SITE, is_inside
 from chipstar.spirv.checks.layout import MAX_ALIGNMENT, Finding, Home
 from chipstar.spirv.checks.recording import WHO, raise_flag, return_if, start_routine
 from chipstar.spirv.ir.builder import Builder, Cell
@@ -84,6 +84,7 @@ def examine_routine(locate: Function, record: Function, with_variables: bool) ->
     with b.when(inside.get()):
         return_if(b, b.equal(b.and_(b.resize(offset, I32), b.sub(alignment, 1)), 0), TRUE)
         finding.set(Finding.MISALIGNED)
+    return_if(b, b.equal(who[-1], NO_SITE), FALSE)
     saturated = b.call(record, *who, finding.get(), *(cell.get() for cell in named), length)
     raise_flag(b, buffer, layout.SUPPRESSED)
     with b.when(saturated):

@@ -1,16 +1,20 @@
 """Puts each run of accesses behind one quick test, with a careful copy for when that fails."""
 
+import itertools
 from functools import reduce
 
 from chipstar.spirv.checks.accesses import TRUSTED, Access, accesses, check_buffer, thread_position
 from chipstar.spirv.checks.bounds import UNLIMITED, Address, PointerBounds, take_apart
+from chipstar.spirv.ir import cfg, graphs
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import rewrite, substitute
 from chipstar.spirv.ir.types import BOOL, I64, VOID
 from chipstar.spirv.ir.values import (
+    NO_FLAGS,
     TRUE,
     Block,
+    Function,
     Instruction,
     Value,
     constant,
@@ -20,6 +24,8 @@ from chipstar.spirv.ir.values import (
 from chipstar.spirv.passes.context import Compilation
 from chipstar.spirv.plan import Service
 
+# Asks the examine routine for a verdict, and no record.
+NO_SITE = -1
 _MAX_RUN = 256
 # Arithmetic between two accesses is copied with them, unless there is more of it than this.
 _MAX_COPIED = 24
@@ -36,6 +42,18 @@ def _is_multiple(step: Value, alignment: int) -> bool:
     return (factor or 1) % alignment == 0
 
 
+def _own_values(kernel: Function) -> dict[Value, None]:
+    """Roughly, those that differ between threads. A mistake costs only speed."""
+    users = cfg.users(kernel)
+    sources = ops.THREAD_POSITION | ops.ATOMICS | ops.WARP_OPERATIONS | {"Variable"}
+    roots: list[Value] = [i for i in kernel.instructions() if i.op in sources]
+    return graphs.reachable(roots, lambda value: list(users.get(value, ())))
+
+
+def _branch(b: Builder, condition: Value, ways: list[Block], flags: frozenset[str]) -> None:
+    b.append(Instruction("BranchConditional", VOID, [condition], blocks=ways, flags=flags))
+
+
 class Guards:
     """`context` is what the examine routine needs besides the buffer: the heap and variables."""
 
@@ -47,6 +65,9 @@ class Guards:
         # A run starts and ends with accesses. `_after` is what depends on it and has come since.
         self._run: dict[Instruction, list[Access]] = {}
         self._after: dict[Instruction, list[Access]] = {}
+        self._own = _own_values(self._kernel)
+        self._common = False  # the run only reads, and the same addresses in all threads
+        self._serials = itertools.count()
         self._results: dict[Value, Value] = {}
         rewrite(self._kernel, self._visit)
         substitute(self._kernel, self._results)
@@ -76,8 +97,10 @@ class Guards:
             needed = [value for access in doubtful for value in (access.pointer, access.length)]
             needed += [v for a in doubtful for v in self._bounds.of_base(take_apart(a.pointer)[0])]
             long = sum(map(_weight, self._after)) >= _MAX_COPIED or len(self._run) > _MAX_RUN
-            if long or self._depends_on_run(needed):
+            common = op == "Load" and instruction not in self._own
+            if long or common != self._common or self._depends_on_run(needed):
                 self._finish_run(b)
+            self._common = common
             self._run |= self._after | {instruction: doubtful}
             self._after = {}
             return instruction
@@ -92,11 +115,7 @@ class Guards:
             return
         usual, careful, join = Block("checked"), Block("careful"), Block()
         passes = self._test(b, [access for found in self._run.values() for access in found])
-        b.append(
-            Instruction(
-                "BranchConditional", VOID, [passes], blocks=[usual, careful], flags=ops.EXPECTED
-            )
-        )
+        _branch(b, passes, [usual, careful], NO_FLAGS if self._common else ops.EXPECTED)
         ends = {}
         for start in (usual, careful):
             b.block = start
@@ -149,10 +168,26 @@ class Guards:
             verdicts.append(b.emit("chip.examine", BOOL, *who, *what, *self._context))
         return reduce(b.both, verdicts)
 
+    def _examine_for_all(self, b: Builder, instruction: Instruction, access: Access) -> Value:
+        """The verdict does not depend on the thread, so what is read stays uniform."""
+        # In place of the rank, a number keeps two verdicts on one address from being merged.
+        who = check_buffer(b), constant(I64, 0), next(self._serials), NO_SITE
+        what = *self._bounds.of(b, access.pointer), access.length, access.alignment
+        allowed = b.emit("chip.judge", BOOL, *who, *what, *self._context)
+        after, wrong = Block(), Block("wrong")
+        _branch(b, allowed, [after, wrong], ops.EXPECTED)
+        b.block = wrong
+        self._examine(b, instruction, [access])
+        b.fall_into(after)
+        return allowed
+
     def _if_allowed(
         self, b: Builder, instruction: Instruction, wanted: list[Access], copy: Instruction
     ) -> Value:
-        allowed = self._examine(b, instruction, wanted)
+        if self._common:
+            allowed = self._examine_for_all(b, instruction, wanted[0])
+        else:
+            allowed = self._examine(b, instruction, wanted)
         before = b.block
         with b.when(allowed):
             inside = b.block

@@ -85,7 +85,11 @@ PUBLIC_INTRINSICS = (
 )
 
 _PURE = (
-    ELEMENTWISE | COMPOSITE | POINTER_CASTS | CONTEXT | _names("Offset Bitcast BuiltIn chip.locate")
+    ELEMENTWISE
+    | COMPOSITE
+    | POINTER_CASTS
+    | CONTEXT
+    | _names("Offset Bitcast BuiltIn chip.locate chip.judge")
 )
 _OTHER_FUNCTIONS = SECOND_RESULT | _names("llvm.readcyclecounter")
 _WRITES = ATOMIC_UPDATES | _names("Store AtomicStore CopyMemorySized chip.fill")

@@ -21,7 +21,15 @@ from chipstar.spirv.ir import cfg, graphs
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import clean
 from chipstar.spirv.ir.types import I32, PTR, Space
-from chipstar.spirv.ir.values import Block, Function, Instruction, Value, constant_bits
+from chipstar.spirv.ir.values import (
+    Block,
+    Function,
+    Instruction,
+    Module,
+    SharedVariable,
+    Value,
+    constant_bits,
+)
 from chipstar.spirv.passes.context import Compilation
 from chipstar.spirv.passes.faults import stop_loops
 from chipstar.spirv.passes.parameters import hoist_context, new_entry
@@ -61,23 +69,29 @@ def _end_endless_loops(kernel: Function) -> None:
     stop_loops(kernel, searching, saturated)
 
 
-def _context(compilation: Compilation) -> list[Value]:
-    """The heap, and a table of the variables that a pointer from memory may point into."""
-    module, kernel = compilation.module, compilation.module.kernel
-    origins, instructions = Origins(module.functions()), kernel.instructions()
-    allocates = any(
-        i.op == "chip.service" and constant_bits(i.args[0]) == Service.HEAP for i in instructions
-    )
-    escaped = [
+def _escaped_variables(module: Module) -> list[Value]:
+    """Those that an access through a pointer from memory may reach."""
+    origins = Origins(module.functions())
+    return [
         value
-        for value in (*module.shared_variables(), *instructions)
-        if value in origins.escaped and space_of(value) is not Space.GLOBAL
+        for value in (*module.shared_variables(), *module.kernel.instructions())
+        if UNKNOWN in origins.accessed
+        and value in origins.escaped
+        and space_of(value) is not Space.GLOBAL
     ]
-    catalogue = compilation.catalogue
-    catalogue.listed = bool(escaped) and UNKNOWN in origins.accessed
+
+
+def _context(compilation: Compilation, escaped: list[Value]) -> list[Value]:
+    """The heap, and a table of the variables if there are any."""
+    kernel, catalogue = compilation.module.kernel, compilation.catalogue
+    allocates = any(
+        i.op == "chip.service" and constant_bits(i.args[0]) == Service.HEAP
+        for i in kernel.instructions()
+    )
+    catalogue.listed = bool(escaped)
     with new_entry(kernel) as b:
         context = [b.emit("chip.service", PTR, Service.HEAP if allocates else Service.HEAP_IF_ANY)]
-        if catalogue.listed:
+        if escaped:
             variables = [(v, catalogue.home(v), variable_size(b, v, compilation)) for v in escaped]
             context.append(list_variables(b, variables))
     return context
@@ -86,9 +100,12 @@ def _context(compilation: Compilation) -> list[Value]:
 def run(compilation: Compilation) -> None:
     if compilation.target.check == "none":
         return
-    kernel = compilation.module.kernel
-    context = _context(compilation)
+    kernel, escaped = compilation.module.kernel, _escaped_variables(compilation.module)
+    for variable in escaped:
+        if isinstance(variable, SharedVariable):  # or it could not be a pointer's home
+            variable.alignment = max(variable.alignment, layout.MAX_ALIGNMENT)
+    context = _context(compilation, escaped)
     _end_endless_loops(kernel)
-    Guards(compilation, PointerBounds(compilation), context)
+    Guards(compilation, PointerBounds(compilation, escaped), context)
     hoist_context(kernel)
     clean(kernel)

@@ -17,13 +17,15 @@ def run(compilation: Compilation) -> None:
         return
     instructions = compilation.module.instructions()
     record, locate = recording.record_routine(), examining.locate_routine()
+    examine = examining.examine_routine(locate, record, compilation.catalogue.listed)
     routines = {
+        "chip.examine": examine,
+        "chip.judge": examine,
         "chip.locate": locate,
         "chip.heap_taken": heap.taken_routine(),
         "chip.heap_returned": heap.returned_routine(),
         "chip.compare": races.compare_routine(record),
         "chip.clear_shadow": races.clear_routine(),
-        "chip.examine": examining.examine_routine(locate, record, compilation.catalogue.listed),
     }
     for routine in (record, *routines.values()):
         clean(routine)

@@ -45,7 +45,7 @@ class DataLayout:
     """With `red_zones`, for checked kernels, variables are kept apart."""
 
     def __init__(self, index: ModuleIndex, red_zones: bool) -> None:
-        self.index = index
+        self.index, self.red_zones = index, red_zones
         self.places: dict[int, VariableInfo] = {}
         self.size, self.alignment = 0, 1
         self._evaluated: dict[int, Address] = {}

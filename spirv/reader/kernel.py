@@ -110,7 +110,9 @@ class KernelLoader:
             value = opencl_builtin(builder, binary.enum_name("BuiltIn", builtin[0]), type)
             return builder.cell(value).address
         if storage != "Workgroup":
-            return builder.offset(builder.emit("chip.data", PTR), self.layout.place(id).offset)
+            place = self.layout.place(id).offset
+            meant = [constant(I64, place)] if self.layout.red_zones else []
+            return builder.offset(builder.emit("chip.data", PTR, *meant), place)
         if self.index.linkage(id)[1]:
             return builder.emit("chip.dynamic_shared", PTR)
         if id not in self._shared:

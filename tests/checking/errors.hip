@@ -34,7 +34,7 @@ __global__ void touch(Way way, int* data, int n) {
   case copying: memcpy(data, data + 50, n); break; // copying
   case setting: memset(data, 1, n); break; // setting
   case indirect: follow((Holder*)data)[n] = 1; break; // indirect
-  case variable: table[n] = before_table[n & 1] + after_table[n & 1] + 1; break; // variable
+  case variable: table[n] = before_table[n & 1] + after_table[n & 1] + (table - 72)[72 + (n & 1)]; break; // variable
   case local:
     for (int i = 0; i < 8; ++i) own[i] = data[i];
     data[0] = own[n]; // local
