@@ -352,11 +352,11 @@ int main(int count, char** arguments) {
   open_opencl(arguments[1]);
   OpenCl cl;
   std::pair<std::string, void (*)(Hip&, OpenCl&)> groups[] = {
-      {"launches", time_launches},     {"crowded", time_crowded_launches},
-      {"graph", time_graph},           {"threads", time_threads},
-      {"events", time_events},         {"allocations", time_allocations},
-      {"small", time_small_transfers}, {"large", time_large_copies},
-      {"alone", measure_alone}};
+      {"alone", measure_alone},        {"launches", time_launches},
+      {"graph", time_graph},           {"crowded", time_crowded_launches},
+      {"threads", time_threads},       {"events", time_events},
+      {"small", time_small_transfers}, {"allocations", time_allocations},
+      {"large", time_large_copies}};
   for (auto& [name, run] : groups)
     if (count == 2 || std::count(arguments + 2, arguments + count, name)) run(hip, cl);
 }

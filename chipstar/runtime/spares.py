@@ -22,6 +22,7 @@ _rules = SpareRules.in_dll(native, "chipstar_spare_rules")
 _repeats = ctypes.c_uint64.in_dll(native, "chipstar_repeats")
 _kept: "dict[int, Allocation]" = {}  # by place in the C library's table, oldest first
 _empty_places = list(range(SPARES))
+_sizes = [0] * SPARES
 
 
 def _least(capacity: int) -> int:
@@ -31,19 +32,17 @@ def _least(capacity: int) -> int:
 
 def keep(spare: "Allocation") -> None:
     """The caller holds the ordering lock."""
-    while _kept and (
-        not _empty_places or sum(kept.size for kept in _kept.values()) + spare.size > _TOTAL_BYTES
-    ):
+    size = spare.size
+    while _kept and (not _empty_places or sum(_sizes) + size > _TOTAL_BYTES):
         _drop(next(iter(_kept)))
     place = _empty_places.pop()
-    _kept[place] = spare
-    size = spare.size
+    _kept[place], _sizes[place] = spare, size
     native.chipstar_offer_spare(place, spare.address, spare.device.index, _least(size), size)
 
 
 def _withdraw(place: int) -> "Allocation | None":
     """The spare, unless the program has it."""
-    spare = _kept.pop(place)
+    spare, _sizes[place] = _kept.pop(place), 0
     size = native.chipstar_withdraw_spare(place)
     _empty_places.append(place)
     if not size:
@@ -58,10 +57,16 @@ def _drop(place: int) -> None:
 
 
 def take(device: object, size: int) -> "Allocation | None":
+    most = size + max(size // 2, _SMALL_WASTE)  # a cheap first sieve
     with ordering:
-        for place, kept in list(_kept.items()):
-            fits = size <= kept.size and size >= _least(kept.size) and kept.device is device
-            if fits and (spare := _withdraw(place)):
+        for place in [place for place, room in enumerate(_sizes) if size <= room <= most]:
+            kept = _kept.get(place)
+            if (
+                kept
+                and kept.device is device
+                and size >= _least(kept.size)
+                and (spare := _withdraw(place))
+            ):
                 spare.put_to_use(size)
                 return spare
     return None
