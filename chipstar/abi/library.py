@@ -75,10 +75,6 @@ class LaunchRecord(ctypes.Structure):
     )
 
 
-class BoundKernel(ctypes.Structure):
-    _fields_ = (("kernel", ctypes.POINTER(KernelRecord)), ("global_size", c_uint64 * 3))
-
-
 class Span(ctypes.Structure):
     _fields_ = (("start", c_uint64), ("end", c_uint64), ("unchecked", c_uint64))
 
@@ -98,6 +94,19 @@ class DriverCalls(ctypes.Structure):
 
     _fields_ = tuple(
         (name, c_uint64) for name in ("finish", "flush", "mark", "release_event", "copy", "fill")
+    )
+
+
+class BoundNode(ctypes.Structure):
+    _fields_ = (
+        ("kernel", ctypes.POINTER(KernelRecord)),
+        ("global_size", c_uint64 * 3),
+        ("driver", ctypes.POINTER(DriverCalls)),
+        ("target", c_uint64),
+        ("source", c_uint64),
+        ("size", c_uint64),
+        ("pattern", c_uint64),
+        ("pattern_size", c_uint64),
     )
 
 

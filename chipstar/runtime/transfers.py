@@ -9,6 +9,7 @@ from chipstar.abi.enums import hipError_t, hipMemcpyKind
 from chipstar.abi.library import ASYNC_COPY, ASYNC_FILL, COPY, FILL, Route
 from chipstar.backends.interface import Place, Rows
 from chipstar.runtime import memory, state, threads
+from chipstar.runtime.device import Device
 from chipstar.runtime.errors import HipError, invalid_value, require
 from chipstar.runtime.memory import Allocation
 from chipstar.runtime.stream import Stream
@@ -94,14 +95,14 @@ def _is_device_memory(allocation: Allocation | None) -> bool:
     return allocation is not None and allocation.kind == "device"
 
 
-def _driver_can_use(stream: Stream, allocation: Allocation | None) -> bool:
-    return not (allocation and allocation.block) or allocation.device.memory is stream.device.memory
+def _driver_can_use(device: Device, allocation: Allocation | None) -> bool:
+    return not (allocation and allocation.block) or allocation.device.memory is device.memory
 
 
-def _by_driver(stream: Stream, *sides: Allocation | None) -> bool:
-    """Whether the stream's driver, and not the host, does a copy or fill of this memory."""
+def _by_driver(device: Device, *sides: Allocation | None) -> bool:
+    """Whether the device's driver, and not the host, does a copy or fill of this memory."""
     known = any(side and side.block and not side.block.pinned_only for side in sides)
-    return known and all(_driver_can_use(stream, side) for side in sides)
+    return known and all(_driver_can_use(device, side) for side in sides)
 
 
 def _allow_repeats(
@@ -112,7 +113,7 @@ def _allow_repeats(
     `sides` are the address and allocation of the target, and of the source if there is one.
     """
     used = [allocation for _, allocation in sides]
-    if threads.called_from_c() and stream.gate.is_open and _by_driver(stream, *used):
+    if threads.called_from_c() and stream.gate.is_open and _by_driver(stream.device, *used):
         with ordering:
             if not any(side and side.freed for side in used):
                 spans = [memory.span_around(address) for address, _ in sides]
@@ -141,7 +142,7 @@ class Copy:
         blocks = [allocation.block if allocation else None for allocation in (new, old)]
         if self.target == self.source and new is old:
             return
-        if self._overlaps() or not _by_driver(stream, new, old):
+        if self._overlaps() or not _by_driver(stream.device, new, old):
             stream.run_on_host(self._through_host)
             return
         with _on_device(stream, new, old):
@@ -152,6 +153,12 @@ class Copy:
                 )
         if self.snapshot:
             stream.keep(self.snapshot)
+
+    def is_one_call(self, device: Device) -> bool:
+        """Whether `enqueue` is one call of the driver, if no memory migrates."""
+        sides = self.target_allocation, self.source_allocation
+        linear = self.extent[1:] == (1, 1) and not self.empty
+        return linear and not (self.snapshot or self._overlaps()) and _by_driver(device, *sides)
 
     def _overlaps(self) -> bool:
         """Drivers refuse a run that overlaps its source; programs expect memmove's result."""
@@ -265,7 +272,7 @@ class Fill:
         if allocation is None:
             return
         _check_not_freed(allocation)
-        if not _by_driver(stream, allocation):
+        if not _by_driver(stream.device, allocation):
             stream.run_on_host(self._through_host)
             return
         with _on_device(stream, allocation):
@@ -277,6 +284,10 @@ class Fill:
                 while done < count:
                     _copy_rows(stream, _row(rows, done), rows, width, min(done, count - done))
                     done *= 2
+
+    def is_one_call(self, device: Device) -> bool:
+        """Whether `enqueue` is one call of the driver, if no memory migrates."""
+        return self.extent[1:] == (1, 1) and _by_driver(device, self.allocation)
 
     def _through_host(self) -> None:
         for size, address in _runs(self.extent, self.target):

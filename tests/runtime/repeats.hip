@@ -189,6 +189,33 @@ CASE(copies_and_fills_are_still_checked) {
   FAILS(hipMemsetAsync(doomed, 0, 4, stream), hipErrorInvalidValue);
 }
 
+CASE(a_graph_of_kernels_copies_and_fills) {
+  Stream stream;
+  Buffer<> values(4);
+  int *doomed, in = 0, out[4];
+  OK(hipMalloc(&doomed, 4));
+  hipGraph_t graph;
+  hipGraphExec_t executable;
+  OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  OK(hipMemsetD32Async(values, 0x01020304, 3, stream));
+  OK(hipMemcpyAsync(doomed, &in, 4, hipMemcpyHostToDevice, stream));
+  step<<<1, 1, 0, stream>>>(values, doomed, 1, slow / 10);
+  OK(hipMemsetD16Async(values + 2, 0x0506, 1, stream));
+  OK(hipMemcpyAsync(out, values, 16, hipMemcpyDeviceToHost, stream));
+  OK(hipStreamEndCapture(stream, &graph));
+  OK(hipGraphInstantiateWithFlags(&executable, graph, 0));
+  for (; in < 3; ++in) {
+    REPEATED(unified() && in, hipGraphLaunch(executable, stream));
+    OK(hipStreamSynchronize(stream));
+    CHECK(std::vector<int>(out, out + 4) == std::vector({3 * in + 1, 0x01020304, 0x01020506, 0}));
+  }
+  OK(hipFree(doomed));
+  OK(hipMemsetAsync(values, 0, 4, stream));
+  FAILS(hipGraphLaunch(executable, stream), hipErrorInvalidValue);
+  OK(hipGraphExecDestroy(executable));
+  OK(hipGraphDestroy(graph));
+}
+
 static size_t free_bytes() {
   size_t free, total;
   OK(hipMemGetInfo(&free, &total));

@@ -53,10 +53,14 @@ struct request {
   dim3 grid, block;
 };
 
-/* A graph node's own kernel, whose arguments the driver still holds from an earlier launch. */
+/* A graph node: a kernel of its own, whose arguments the driver still holds from an earlier launch;
+ * or else, if it has a driver, a copy or a fill. */
 struct bound {
   const struct kernel* kernel;
   size_t global[3];
+  const struct driver* driver;
+  const void *target, *source; /* a fill has no source */
+  uint64_t size, pattern, pattern_size;
 };
 
 /* A graph of nothing but such nodes. Python withdraws it by clearing `executable`. */
@@ -109,16 +113,22 @@ EXPORT int chipstar_enqueue(struct kernel* kernel, void* queue, const char* argu
   return status;
 }
 
+static int is_ready(const struct bound* node) {
+  return node->driver || (node->kernel && node->kernel->declared);
+}
+
 static int enqueue_bound(const struct bound* node, void* queue) {
   const struct kernel* kernel = node->kernel;
-  return kernel->enqueue(queue, kernel->handle, 3, NULL, node->global, kernel->work_group, 0, 0, 0);
+  const struct driver* driver = node->driver;
+  if (!driver)
+    return kernel->enqueue(queue, kernel->handle, 3, 0, node->global, kernel->work_group, 0, 0, 0);
+  if (node->source) return driver->copy(queue, 0, node->target, node->source, node->size, 0, 0, 0);
+  return driver->fill(queue, node->target, &node->pattern, node->pattern_size, node->size, 0, 0, 0);
 }
 
 /* Enqueues list[next] and those after it. Returns the place of the first that needs Python. */
 EXPORT size_t chipstar_enqueue_bound(struct bound** list, size_t next, size_t count, void* queue) {
-  while (next < count && list[next]->kernel && list[next]->kernel->declared &&
-         !enqueue_bound(list[next], queue))
-    ++next;
+  while (next < count && is_ready(list[next]) && !enqueue_bound(list[next], queue)) ++next;
   return next;
 }
 
@@ -189,15 +199,17 @@ int replay_packed(const void* function, dim3 grid, dim3 block, const char* param
 
 /* Does nothing unless it can start. A failure after that is a status, or nodes would run twice. */
 static int repeat_graph(struct gate* gate, struct graph* graph, hipError_t* status) {
-  for (size_t i = 0; i < graph->count; ++i)
-    if (!graph->nodes[i]->kernel || !graph->nodes[i]->kernel->declared) return 0;
-  const struct kernel* first = graph->nodes[0]->kernel;
+  int needs_flush = 0;
+  for (size_t i = 0; i < graph->count; ++i) {
+    if (!is_ready(graph->nodes[i])) return 0;
+    needs_flush |= graph->nodes[i]->driver || graph->nodes[i]->kernel->flush;
+  }
   size_t done = 0;
   while (done < graph->count && !enqueue_bound(graph->nodes[done], gate->queue)) ++done;
   if (!done) return 0;
   count_repeat(gate);
   graph->unmarked = gate->unmarked_graphs = 1;
-  if (done < graph->count || (first->flush && first->flush(gate->queue)))
+  if (done < graph->count || (needs_flush && gate->driver.flush(gate->queue)))
     this_thread.last_error = *status = hipErrorLaunchFailure;
   return 1;
 }

@@ -15,7 +15,7 @@ from chipstar.runtime.gate import GraphLaunch
 from chipstar.runtime.graphs import updates
 from chipstar.runtime.graphs.graph import BATCH, CHILD, EMPTY, Graph, Node, Work, nodes
 from chipstar.runtime.graphs.memory import MemoryCommand, check_sequence
-from chipstar.runtime.graphs.replay import Elsewhere, KernelRun, KernelStep
+from chipstar.runtime.graphs.replay import Elsewhere, KernelStep, Run, step_for
 from chipstar.runtime.handles import Handles
 from chipstar.runtime.host_work import HostWorker
 from chipstar.runtime.launch import Launch
@@ -180,14 +180,12 @@ class Executable:
         return current if launch.cooperative else KernelStep(current)
 
     def _plan(self, device: Device) -> Iterator[Command]:
-        def is_bindable(command: Command) -> bool:
-            return isinstance(command, KernelStep) and command.launch.device is device
-
-        for bindable, run in itertools.groupby(self._commands, is_bindable):
-            if bindable:
-                yield KernelRun([step for step in run if isinstance(step, KernelStep)])
+        paired = [(command, step_for(command, device)) for command in self._commands]
+        for in_c, run in itertools.groupby(paired, lambda pair: pair[1] is not None):
+            if in_c:
+                yield Run([step for _, step in run if step])
                 continue
-            for command in run:
+            for command, _ in run:
                 home = _home(command)
                 plain = command.launch if isinstance(command, KernelStep) else command
                 yield Elsewhere(home, plain) if home and home is not device else plain
@@ -214,7 +212,7 @@ class Executable:
             self._last = _Finish(stream, GraphLaunch(stream.mark()))
         # The stream's buffers may have grown, or memory been freed, since the nodes were bound.
         current = stream.gate.changes == binding[1] and self._commands_for == _changes()
-        if current and len(self._steps) == 1 and isinstance(self._steps[0], KernelRun):
+        if current and len(self._steps) == 1 and isinstance(self._steps[0], Run):
             self._last.launch.record = self._steps[0].record(self.handle)
             stream.gate.remember_graph(self._last.launch, stream.queue)
 

@@ -1,25 +1,28 @@
 """The steps that a launch of a graph enqueues.
 
 Each kernel node has a kernel object of its own in the driver, which keeps the node's arguments. A
-launch then hands consecutive kernel nodes to the driver in one loop of the C library.
+launch then hands consecutive kernels, linear copies and linear fills to the driver in one loop of
+the C library.
 """
 
 import ctypes
 from collections.abc import Sequence
 
 from chipstar.abi.constants import hipStreamNonBlocking
-from chipstar.abi.library import BoundKernel, GraphRecord, native
+from chipstar.abi.library import BoundNode, GraphRecord, native
 from chipstar.backends.errors import PointerRefusedError
 from chipstar.runtime.device import Device
 from chipstar.runtime.launch import Launch
 from chipstar.runtime.stream import Command, Stream
+from chipstar.runtime.transfers import Copy, Fill
+from chipstar.settings import settings
 
 
 class KernelStep:
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self._own = launch.kernel.backend.duplicate()
-        self.bound = BoundKernel()  # has no kernel until the driver holds the arguments
+        self.bound = BoundNode()  # has no kernel until the driver holds the arguments
 
     def enqueue(self, stream: Stream) -> None:
         launch = self.launch
@@ -35,10 +38,38 @@ class KernelStep:
             self.bound.kernel = ctypes.pointer(self._own.record)
 
 
-class KernelRun:
-    """Consecutive kernel nodes."""
+class TransferStep:
+    def __init__(self, command: Copy | Fill, device: Device) -> None:
+        self.command = command
+        self.bound = BoundNode(
+            driver=ctypes.pointer(device.memory.driver_calls),
+            target=command.target.address,
+            size=command.extent[0],
+        )
+        if isinstance(command, Copy):
+            self.bound.source = command.source.address
+        else:
+            self.bound.pattern = int.from_bytes(command.pattern, "little")
+            self.bound.pattern_size = len(command.pattern)
 
-    def __init__(self, steps: Sequence[KernelStep]) -> None:
+    def enqueue(self, stream: Stream) -> None:
+        self.command.enqueue(stream)
+
+
+def step_for(command: Command, device: Device) -> KernelStep | TransferStep | None:
+    """The command as a part of a Run on the device, if it can be one."""
+    if isinstance(command, KernelStep):
+        return command if command.launch.device is device else None
+    repeats = settings().replay and device.memory.driver_calls.copy
+    if repeats and isinstance(command, Copy | Fill) and command.is_one_call(device):
+        return TransferStep(command, device)
+    return None
+
+
+class Run:
+    """Consecutive nodes that the C library can enqueue."""
+
+    def __init__(self, steps: Sequence[KernelStep | TransferStep]) -> None:
         self._steps = steps
         addresses = (ctypes.addressof(step.bound) for step in steps)
         self._list = (ctypes.c_uint64 * len(steps))(*addresses)
@@ -51,7 +82,7 @@ class KernelRun:
         steps = self._steps
         if stream.device.coherence.blocks:  # memory has to move around each launch
             for step in steps:
-                step.launch.enqueue(stream)
+                (step.launch if isinstance(step, KernelStep) else step).enqueue(stream)
             return
         done, count, queue = 0, len(steps), stream.queue.native
         while (done := native.chipstar_enqueue_bound(self._list, done, count, queue)) < count:
