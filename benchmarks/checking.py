@@ -11,13 +11,14 @@ from chipstar import hip
 ROUNDS = 5
 
 
-def compare(program: str) -> Section:
+def measure(program: str | None = None) -> list[Section]:
     # Sizes that suit a CPU would time only a GPU's launches.
     on_gpu = not hip.hipGetDeviceProperties(0)[1].integrated
     figures = []
     with ExitStack() as stack:
+        executable = stack.enter_context(programs.built(SOURCE, program))
         servers = [
-            Server(stack, program, "4" if on_gpu else "1", CHIP_CHECK=check)
+            Server(stack, executable, "4" if on_gpu else "1", CHIP_CHECK=check)
             for check in ("memory", "off")
         ]
         for case, name in CPU_KERNELS.items():
@@ -26,8 +27,8 @@ def compare(program: str) -> Section:
             figures.append(Figure(name, checked, plain, time_at_most=10))
     mean = geometric_mean(figures)
     figures.append(Figure(mean.name, mean.ours, mean.baseline, time_at_most=10))
-    return Section("Checking memory", "Unchecked", figures)
+    return [Section("Checking memory", "Unchecked", figures)]
 
 
 if __name__ == "__main__":
-    programs.main(SOURCE, lambda program: [compare(program)])
+    programs.main(SOURCE, measure)

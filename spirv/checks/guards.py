@@ -3,13 +3,15 @@
 import itertools
 from functools import reduce
 
+from chipstar.spirv.analyses.origins import Origins
 from chipstar.spirv.checks.accesses import TRUSTED, Access, accesses, check_buffer, thread_position
 from chipstar.spirv.checks.bounds import UNLIMITED, Address, PointerBounds, take_apart
+from chipstar.spirv.checks.layout import Action
 from chipstar.spirv.ir import cfg, graphs
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import rewrite, substitute
-from chipstar.spirv.ir.types import BOOL, I64, VOID
+from chipstar.spirv.ir.types import BOOL, I64, VOID, Space
 from chipstar.spirv.ir.values import (
     NO_FLAGS,
     TRUE,
@@ -27,6 +29,7 @@ from chipstar.spirv.plan import Service
 # Asks the examine routine for a verdict, and no record.
 NO_SITE = -1
 _MAX_RUN = 256
+_MAYBE_SHARED = (Space.SHARED, Space.GENERIC)
 # Arithmetic between two accesses is copied with them, unless there is more of it than this.
 _MAX_COPIED = 24
 
@@ -65,6 +68,8 @@ class Guards:
         # A run starts and ends with accesses. `_after` is what depends on it and has come since.
         self._run: dict[Instruction, list[Access]] = {}
         self._after: dict[Instruction, list[Access]] = {}
+        self._origins = Origins(compilation.module.functions())
+        self._shared_actions: set[Action] = set()  # the latest
         self._own = _own_values(self._kernel)
         self._common = False  # the run only reads, and the same addresses in all threads
         self._serials = itertools.count()
@@ -86,7 +91,14 @@ class Guards:
         return any(value in self._run or value in self._after for value in values)
 
     def _visit(self, b: Builder, instruction: Instruction) -> Value | None:
-        doubtful = list(filter(self._may_fail, accesses(instruction)))
+        found = accesses(instruction)
+        doubtful = list(filter(self._may_fail, found))
+        # Lanes may take different copies, so an exchange between them must not lie within one run.
+        actions = {a.action for a in found if self._origins.space(a.pointer) in _MAYBE_SHARED}
+        if actions and self._shared_actions - actions:
+            self._finish_run(b)
+            self._shared_actions = set()
+        self._shared_actions |= actions
         op, flags = instruction.op, instruction.flags
         if "volatile" in flags or not (ops.is_pure(op) or ops.address_operands(instruction)):
             self._finish_run(b)

@@ -66,6 +66,15 @@ __global__ void stage(int* out, int fixed, int dynamic, int stored) {
   out[t + 64] = rows[stored > 0][t + stored]; // stored
 }
 
+// Odd lanes reach another allocation, which is allowed but fails the quick test.
+__global__ void swap_lanes(int* out, Holder in, long far) {
+  __shared__ int words[32], swapped[32];
+  int t = threadIdx.x;
+  words[t] = in.stored[t % 2 * far]; // member
+  swapped[t] = words[t ^ 1];
+  out[t] = swapped[t ^ 1] * (t % 2 ? 1000 : 1);
+}
+
 __global__ void use_heap(int** kept, int index, bool frees) {
   if (!*kept) *kept = (int*)malloc(10 * sizeof(int));
   if (frees) free(*kept);
@@ -176,6 +185,12 @@ static const struct {
        stage<<<1, 64, 256>>>(out, 0, 1, 0), wait();
      }},
     {"stored_shared_pointer", [] { Ints out(128); stage<<<1, 64, 256>>>(out, 0, 0, 1 << 20), wait(); }},
+    {"exchange", [] {
+       Ints out, a, b;
+       hipMemsetD32((hipDeviceptr_t)a.data, 1, 100), hipMemsetD32((hipDeviceptr_t)b.data, 2, 100);
+       swap_lanes<<<1, 32>>>(out, {a + 1}, b - a), wait(), out.print_sum();
+       swap_lanes<<<1, 32>>>(out, {a}, b - a), wait();
+     }},
     {"heap", [] {
        Ints kept;
        use_heap<<<1, 1>>>((int**)kept.data, 9, false), wait();

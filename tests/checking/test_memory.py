@@ -72,6 +72,7 @@ CASES = {
         "thread (63, 0, 0) at dynamic\n  0 bytes past the end of the 256-byte dynamic shared",
     ),
     "stored_shared_pointer": ([ILLEGAL], "at stored", "64 times"),
+    "exchange": ([FINE, "sum 32016", ILLEGAL], "at member", "16 times"),
     "heap": (
         [FINE, ILLEGAL, FINE, ILLEGAL],
         "at heap\n  0 bytes past the end of a 40-byte block of the device heap",
