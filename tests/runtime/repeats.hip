@@ -1,4 +1,7 @@
 // Records, copies, fills and allocations that the C library repeats without Python.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "cases.h"
 
 extern "C" std::atomic<uint64_t> chipstar_repeats;
@@ -77,6 +80,28 @@ CASE(waiting_for_a_record_reports_a_fault) {
     REPEATED(true, hipEventRecord(event, stream));
     FAILS(hipEventSynchronize(event), wanted ? hipErrorLaunchFailure : hipSuccess);
   }
+}
+
+CASE(threads_record_and_wait_at_once) {
+  Event shared;
+  std::vector<std::thread> threads;
+  for (int own = 0; own < 4; ++own)
+    threads.emplace_back([&] {
+      Stream stream(hipStreamNonBlocking);
+      Buffer<> value;
+      Event event;
+      unsigned want = 0;
+      for (int i = 0; i < 200; ++i) {
+        step<<<1, 1, 0, stream>>>(value, value, i, 0);
+        want = 3 * want + i;
+        OK(hipEventRecord(shared, stream));
+        OK(hipEventRecord(event, stream));
+        if (i % 3 == 0) OK(hipEventSynchronize(shared));
+      }
+      OK(hipEventSynchronize(event));
+      EQUAL(value.at(), int(want));
+    });
+  for (std::thread& thread : threads) thread.join();
 }
 
 CASE(records_notice_destruction_and_capture) {
@@ -324,6 +349,17 @@ CASE(each_device_has_its_own_events_and_memory) {
     EQUAL(attributes.device, device);
     FAILS(hipEventRecord(event), device ? hipErrorInvalidHandle : hipSuccess);
   }
+}
+
+CASE(a_forked_child_gets_no_memory) {
+  OK(hipFree(from_c(4000)));
+  int *memory = from_c(4), *more;
+  pid_t child = fork();
+  if (!child) _exit((hipMalloc(&more, 4000) == hipSuccess) + 2 * (hipFree(memory) == hipSuccess));
+  int status = -1;
+  waitpid(child, &status, 0);
+  EQUAL(status, 0);
+  OK(hipFree(memory));
 }
 
 CASE(a_reset_frees_reused_memory) {
