@@ -10,7 +10,6 @@ The usual variables choose the device. It must have SVM, which the OpenCL side u
 import statistics
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import programs
@@ -47,12 +46,6 @@ LARGE_COPIES = (
 )
 
 
-def _wall_seconds(command: list[str], variables: dict[str, str]) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, env=variables, check=True)
-    return time.perf_counter() - start
-
-
 def _warm_start(program: str, variables: dict[str, str]) -> Section:
     platform = state.device(0).capabilities.platform
     library = driver_library(cl.Platform.from_int_ptr(state.device(0).backend.native_handles()[0]))
@@ -63,7 +56,7 @@ def _warm_start(program: str, variables: dict[str, str]) -> Section:
         ([*python, "import pyopencl"], variables),
         ([*python, OPEN_DEVICE, platform], only_this_driver),
     )
-    rounds = [[_wall_seconds(*command) for command in commands] for _ in range(START_ROUNDS)]
+    rounds = [[programs.wall_seconds(*each) for each in commands] for _ in range(START_ROUNDS)]
     ours, imported, opened = map(statistics.median, zip(*rounds, strict=True))
     figures = [
         Figure("Against importing pyopencl", ours, imported, time_at_most=1.25),

@@ -48,7 +48,7 @@ def built(source: Path, program: str | None = None) -> Iterator[str]:
         yield os.path.abspath(program)
 
 
-def main(source: Path, measure: Callable[[str], list[Section] | None]) -> None:
+def main(source: Path, measure: Callable[[str], list[Section]]) -> None:
     parser = argparse.ArgumentParser(description=f"Builds {source.name}, then measures.")
     parser.add_argument("--build", metavar="PROGRAM", help="only build")
     parser.add_argument("--run", metavar="PROGRAM", help="only measure; needs no compiler")
@@ -57,5 +57,5 @@ def main(source: Path, measure: Callable[[str], list[Section] | None]) -> None:
         _build(source, options.build)
         return
     with built(source, options.run) as program:
-        for section in measure(program) or ():
+        for section in measure(program):
             print(section.markdown())

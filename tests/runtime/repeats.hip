@@ -19,6 +19,12 @@ __global__ void trap_if(int wanted) {
   if (wanted) __builtin_trap();
 }
 
+// Gives up after some seconds.
+__global__ void wait_for(volatile int* flag, int* seen) {
+  for (long tries = 0; !*flag && tries < 1L << 32;) ++tries;
+  *seen = *flag;
+}
+
 struct Capture {
   hipStream_t stream;
   explicit Capture(hipStream_t stream) : stream(stream) {
@@ -160,8 +166,7 @@ CASE(pageable_memory_is_free_when_the_call_returns) {
   Stream stream;
   Buffer<> value;
   for (int i = 0; i < 4; ++i) {
-    std::vector<int> heap{i};  // where the runtime's snapshots also lie
-    int& host = heap[0];
+    int host = i;
     step<<<1, 1, 0, stream>>>(value, value, 0, slow / 10);
     OK(hipMemcpyAsync(value, &host, 4, hipMemcpyHostToDevice, stream));
     host = -1;
@@ -171,6 +176,24 @@ CASE(pageable_memory_is_free_when_the_call_returns) {
       EQUAL(host, want);
     }
   }
+}
+
+CASE(a_small_pageable_copy_does_not_wait_like_a_large_one) {
+  if (!unified()) return;  // kernels cannot see pinned memory
+  Stream stream;
+  std::vector<int> host(1 << 20);
+  Buffer<> values(host.size());
+  int* go;
+  OK(hipHostMalloc(&go, 4));
+  *go = 1;
+  wait_for<<<1, 1, 0, stream>>>(go, values);
+  OK(hipMemcpyAsync(values, host.data(), 4 * host.size(), hipMemcpyHostToDevice, stream));
+  *go = 0;
+  wait_for<<<1, 1, 0, stream>>>(go, values);
+  OK(hipMemcpyAsync(values + 1, host.data(), 4, hipMemcpyHostToDevice, stream));
+  *(volatile int*)go = 1;
+  EQUAL(values.at(), 1);
+  OK(hipHostFree(go));
 }
 
 CASE(a_synchronous_fill_of_host_memory_waits) {
