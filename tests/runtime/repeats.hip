@@ -21,7 +21,7 @@ __global__ void trap_if(int wanted) {
 
 // Gives up after some seconds.
 __global__ void wait_for(volatile int* flag, int* seen) {
-  for (long tries = 0; !*flag && tries < 1L << 32;) ++tries;
+  for (long start = clock64(); !*flag && clock64() - start < 1L << 33;) continue;
   *seen = *flag;
 }
 
