@@ -31,6 +31,7 @@ from chipstar.spirv.target import WARP_SIZE, Variant
 from chipstar.spirv.threads import frame as frames
 from chipstar.spirv.threads.collectives import Collectives
 from chipstar.spirv.threads.cuts import Cut, Cuts
+from chipstar.spirv.threads.private_arrays import PrivateArrays
 from chipstar.spirv.threads.regions import MAX_CUTS, Regions, state_at
 from chipstar.spirv.threads.runner import Runner, vector_lanes
 from chipstar.spirv.threads.scheduler import Scheduler
@@ -80,22 +81,23 @@ class _Launch:
 
 
 def _bind_context(
-    cuts: Cuts, outer: Builder, launch: _Launch, frame: frames.Frame, variant: Variant
+    cuts: Cuts,
+    outer: Builder,
+    launch: _Launch,
+    frame: frames.Frame,
+    arrays: PrivateArrays,
+    variant: Variant,
 ) -> None:
     """Makes the thread's code read its position from arguments, and the rest from the kernel."""
     rank, *position = cuts.thread.arguments
     # Threads that never wait for each other can take turns with their private memory.
-    copies = frame.capacity if len(cuts.ordered) > 1 else vector_lanes(variant)
+    copies = frame.capacity if len(cuts.ordered) > 1 else arrays.lanes
 
     def bind(b: Builder, instruction: Instruction) -> Value | None:
         op = instruction.op
         if op == "Variable":
-            size = align_up(instruction.literals[0], instruction.alignment)
-            storage = frame.allocate(copies * size, instruction.alignment, instruction.name)
-            own = b.element(
-                storage, rank if copies == frame.capacity else b.and_(rank, copies - 1), size
-            )
-            return own
+            copy = rank if copies == frame.capacity else b.and_(rank, copies - 1)
+            return arrays.place(b, instruction, frame, copies, copy)
         if op not in ops.CONTEXT:
             return None
         if op in ops.HIDDEN_ARGUMENTS:
@@ -146,6 +148,7 @@ def _run_block(runner: Runner, scheduler: Scheduler, on_fault: Block) -> None:
 def lower(compilation: Compilation) -> None:
     module, target, variant = compilation.module, compilation.target, compilation.variant
     thread, kernel = module.kernel, Function(module.kernel.name, VOID)
+    arrays = PrivateArrays(thread, vector_lanes(variant))
     cuts = Cuts(thread)
     if len(cuts.ordered) > MAX_CUTS:
         raise UnsupportedError(f"it has more than {MAX_CUTS} barriers and warp operations")
@@ -153,7 +156,7 @@ def lower(compilation: Compilation) -> None:
     b, frame = Builder(kernel), frames.Frame(kernel, align_up(variant.max_threads, WARP_SIZE))
     launch = _Launch(b, compilation)
     collectives = Collectives(cuts, frame, thread.arguments[0])
-    _bind_context(cuts, b, launch, frame, variant)
+    _bind_context(cuts, b, launch, frame, arrays, variant)
     regions = Regions(cuts, frame)
 
     on_cpu = target.thread_mapping == "loops"

@@ -13,7 +13,6 @@ from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import clean
 from chipstar.spirv.ir.edit import (
     copy_blocks,
-    copy_function,
     keep_incoming,
     merge_edges,
     rename_predecessor,
@@ -39,8 +38,9 @@ class Detour:
 
 
 class Detours:
-    def __init__(self, region: Function, lanes: int) -> None:
-        self.scalar, self.lanes = copy_function(region), lanes
+    def __init__(self, scalar: Function, lanes: int) -> None:
+        """Changes `scalar`."""
+        self.scalar, self.lanes = scalar, lanes
         self._join_returns()
         # Each branch gets a block of its own, and so does each way out of it that does work.
         self.branches = [

@@ -5,10 +5,11 @@ from collections.abc import Collection, Sequence
 from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import clean, remove_dead_code, reuse_values
-from chipstar.spirv.ir.edit import inline, rewrite
+from chipstar.spirv.ir.edit import copy_function, inline, rewrite
 from chipstar.spirv.ir.values import Block, Function, Instruction, Value
 from chipstar.spirv.target import REGISTER_BYTES
 from chipstar.spirv.vectors.detours import Detours
+from chipstar.spirv.vectors.flattening import flatten_branches
 from chipstar.spirv.vectors.guesses import Guesses
 from chipstar.spirv.vectors.shapes import Shape, Shapes
 from chipstar.spirv.vectors.widening import Widening
@@ -83,7 +84,9 @@ class Vectoriser:
         self, region: Function, given: dict[Value, Shape]
     ) -> tuple[Function, Shapes] | None:
         """A detour's results vary, which can make more branches divergent; so this repeats."""
-        detours = Detours(region, self.lanes)
+        scalar = copy_function(region)
+        flatten_branches(scalar, self.lanes, given)
+        detours = Detours(scalar, self.lanes)
         divergent = [branch for branch in detours.expected if detours.size(branch)]
         room = self.budget
         while True:

@@ -1,6 +1,8 @@
 // Code that a CPU runs in vectors of threads, at the places where its shortcuts stop being right.
 #include "language/checks.h"
 
+#include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <random>
 
@@ -78,4 +80,42 @@ HOST_CASE(indices_advance_across_barriers) {
     for (int r = 0; r < 9; r++) sum += (70 * r + 63 - t) * (1000 + t - r * (r + 1) / 2) + t * (r + 1);
     REQUIRE(got[t] == sum);
   }
+}
+
+struct Tally {
+  int counts[3];
+  float weight;
+};
+
+HOST_CASE(branches_on_data) {
+  auto tally = [] __host__ __device__(unsigned bits, Tally &result) {
+    int zeros = 0, ones = 0, others = 0;
+    float weight = 1;
+    for (int n = 0; n < 16; n++, bits /= 4) {
+      switch (bits % 4) {
+      case 0: zeros++, weight = weight * 2 + n; break;
+      case 1: ones += zeros > 2 ? n * n + 3 * zeros : 1; break;
+      case 2: others ^= 5 * ones + 1; break;
+      }
+    }
+    result = {{zeros, ones, others}, weight};
+  };
+  std::vector<unsigned> inputs(1000);
+  std::generate(inputs.begin(), inputs.end(), std::mt19937());
+  const auto got = on_device<Tally>(inputs, tally, in_rows);
+  for (size_t i = 0; i < inputs.size(); i++) {
+    Tally wanted;
+    tally(inputs[i], wanted);
+    REQUIRE(memcmp(&got[i], &wanted, sizeof wanted) == 0);
+  }
+}
+
+DEVICE_CASE(private_arrays_stay_private, 40) {
+  const int t = threadIdx.x, n = opaque(12);
+  short filled[12] = {};
+  int counted[12];
+  for (int k = 0; k < n; k++) counted[k] = 100 * t + k, filled[(k + t) % n] += k < 3;
+  int *chosen = &counted[filled[t % n] + t % 5];
+  __syncthreads();
+  CHECK(*chosen == 100 * t + 1 + t % 5 && filled[(t + 3) % n] == 0);
 }
