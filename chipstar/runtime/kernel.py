@@ -132,7 +132,7 @@ class BuiltKernel:
         if slot.offset == Service.CHECK and self.plan.checks:
             from chipstar.runtime.checking.buffer import CheckBuffer
 
-            return stream.attachment(CheckBuffer).prepare(self._name, self.plan, block, self._data)
+            return stream.attachment(CheckBuffer).prepare(self._name, self.plan, block)
         from chipstar.runtime.device_heap import Heap
 
         if slot.offset == Service.HEAP_IF_ANY and Heap not in stream.device.attachments:

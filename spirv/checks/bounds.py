@@ -5,7 +5,7 @@ from typing import NamedTuple
 from chipstar.spirv.analyses.origins import space_of
 from chipstar.spirv.checks import layout
 from chipstar.spirv.checks.accesses import TRUSTED, check_buffer
-from chipstar.spirv.checks.layout import MAX_ALIGNMENT, Root
+from chipstar.spirv.checks.layout import MAX_ALIGNMENT
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import rewrite
 from chipstar.spirv.ir.types import I32, I64, PTR, Space
@@ -130,14 +130,14 @@ class PointerBounds:
             op == "chip.service" and constant_bits(args[0]) != Service.HEAP
         ):
             return UNLIMITED
-        roots, root = self._catalogue.roots, _known_at_launch(pointer)
-        ahead = root.offset if root and root.source == "data" else 0
-        if root and (root in roots or len(roots) < layout.MAX_ROOTS):
+        if op == "chip.data":
+            place, size = (constant_bits(arg) or 0 for arg in args)
+            return _fixed(self._catalogue.home(pointer), -place, size)
+        roots, root = self._catalogue.roots, _place_in_parameters(pointer)
+        if root is not None and (root in roots or len(roots) < layout.MAX_ROOTS):
             place = layout.BOUNDS_AT + roots.setdefault(root, len(roots)) * layout.BOUNDS.size
-            found = Bounds(*_words(b, b.offset(check_buffer(b), place), 3))
-        else:
-            found = self._look_up(b, b.reinterpret(b.offset(pointer, ahead), I64))
-        return found._replace(offset=b.sub(found.offset, ahead))
+            return Bounds(*_words(b, b.offset(check_buffer(b), place), 3))
+        return self._look_up(b, b.reinterpret(pointer, I64))
 
     def _look_up(self, b: Builder, address: Value) -> Bounds:
         buffer = check_buffer(b)
@@ -153,15 +153,13 @@ class PointerBounds:
         return Bounds(home, b.sub(address, home), b.select(aligned, size, 0))
 
 
-def _known_at_launch(pointer: Instruction) -> Root | None:
-    if pointer.op == "chip.data":  # under checking, it says which variable is meant
-        return Root("data", constant_bits(pointer.args[0]) or 0)
+def _place_in_parameters(pointer: Instruction) -> int | None:
     if pointer.op == "chip.pointer_parameter":
-        return Root("parameters", constant_bits(pointer.args[0]) or 0)
+        return constant_bits(pointer.args[0])
     if pointer.op == "Load":
         base, steps, place = take_apart(pointer.args[0])
         if defined_by(base, "chip.argument_block") and not steps and place >= 0:
-            return Root("parameters", place)
+            return place
     return None
 
 

@@ -5,7 +5,6 @@ from chipstar.spirv.checks.layout import (
     Action,
     CheckPlan,
     Home,
-    Root,
     Site,
     Variable,
 )
@@ -16,7 +15,7 @@ _DYNAMIC = Variable("dynamic shared", "")
 
 class Catalogue:
     def __init__(self) -> None:
-        self.roots: dict[Root, int] = {}
+        self.roots: dict[int, int] = {}
         # Whether threads keep a table of the variables whose addresses escape.
         self.listed = False
         self._sites: list[Site] = []
@@ -36,13 +35,15 @@ class Catalogue:
         return number
 
     def home(self, variable: Value) -> int:
-        """Of shared or private memory."""
         described = _DYNAMIC
         if isinstance(variable, SharedVariable):
             described = Variable("shared", variable.name)
         elif defined_by(variable, "Variable"):
             described = Variable("local", variable.name)
-        key = described if described is _DYNAMIC else variable
+        elif defined_by(variable, "chip.data"):
+            described = Variable("device", variable.name)
+        # These two are named afresh at each use.
+        key = described if described.space in ("dynamic shared", "device") else variable
         number, _ = self._variables.setdefault(key, (len(self._variables), described))
         return number * MAX_ALIGNMENT + Home.VARIABLE
 

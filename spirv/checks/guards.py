@@ -1,10 +1,12 @@
 """Puts each run of accesses behind one quick test, with a careful copy for when that fails."""
 
 import itertools
+from collections.abc import Sequence
 from functools import reduce
+from typing import NamedTuple
 
 from chipstar.spirv.analyses.origins import Origins
-from chipstar.spirv.checks.accesses import TRUSTED, Access, accesses, check_buffer, thread_position
+from chipstar.spirv.checks.accesses import TRUSTED, Access, accesses, check_buffer
 from chipstar.spirv.checks.bounds import UNLIMITED, Address, PointerBounds, take_apart
 from chipstar.spirv.checks.layout import Action
 from chipstar.spirv.ir import cfg, graphs
@@ -57,14 +59,17 @@ def _branch(b: Builder, condition: Value, ways: list[Block], flags: frozenset[st
     b.append(Instruction("BranchConditional", VOID, [condition], blocks=ways, flags=flags))
 
 
-class Guards:
-    """`context` is what the examine routine needs besides the buffer: the heap and variables."""
+class Context(NamedTuple):
+    """What a thread passes to the examine routine every time."""
 
-    def __init__(
-        self, compilation: Compilation, bounds: PointerBounds, context: list[Value]
-    ) -> None:
+    position: tuple[Value, Value]
+    memory: Sequence[Value]  # the heap, and perhaps a table of variables
+
+
+class Guards:
+    def __init__(self, compilation: Compilation, bounds: PointerBounds, context: Context) -> None:
         self._kernel, self._catalogue = compilation.module.kernel, compilation.catalogue
-        self._bounds, self._context = bounds, context
+        self._bounds, (self._position, self._context) = bounds, context
         # A run starts and ends with accesses. `_after` is what depends on it and has come since.
         self._run: dict[Instruction, list[Access]] = {}
         self._after: dict[Instruction, list[Access]] = {}
@@ -85,7 +90,8 @@ class Guards:
         offset, size, length = map(constant_bits, (bounds.offset, bounds.size, access.length))
         if steps or offset is None or size is None or length is None:
             return True
-        return not 0 <= offset + start <= size - length or (offset + start) % access.alignment > 0
+        offset = (offset + start) % 2**64
+        return offset > size - length or offset % access.alignment > 0
 
     def _depends_on_run(self, values: list[Value]) -> bool:
         return any(value in self._run or value in self._after for value in values)
@@ -175,7 +181,7 @@ class Guards:
         verdicts = []
         for pointer, length, alignment, action in wanted:
             site = self._catalogue.site(instruction, pointer, action, alignment)
-            who = check_buffer(b), *thread_position(b), site
+            who = check_buffer(b), *self._position, site
             what = *self._bounds.of(b, pointer), length, alignment
             verdicts.append(b.emit("chip.examine", BOOL, *who, *what, *self._context))
         return reduce(b.both, verdicts)

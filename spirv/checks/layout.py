@@ -74,27 +74,21 @@ class Site(NamedTuple):
 
 
 class Variable(NamedTuple):
-    space: Literal["shared", "dynamic shared", "local"]
+    space: Literal["shared", "dynamic shared", "local", "device"]
     name: str
-
-
-class Root(NamedTuple):
-    """A pointer whose bounds the runtime looks up at each launch."""
-
-    source: Literal["parameters", "data"]  # stored in the first, or pointing into the second
-    offset: int
 
 
 @dataclass(frozen=True)
 class CheckPlan:
     sites: tuple[Site, ...]
     variables: tuple[Variable, ...]
-    roots: tuple[Root, ...]
+    # Where the parameters hold pointers, whose bounds the runtime looks up at each launch.
+    roots: tuple[int, ...]
 
     @staticmethod
     def from_json(fields: dict[str, Any]) -> "CheckPlan":
         return CheckPlan(
             tuple(Site(*site) for site in fields["sites"]),
             tuple(Variable(*variable) for variable in fields["variables"]),
-            tuple(Root(*root) for root in fields["roots"]),
+            tuple(fields["roots"]),
         )

@@ -13,10 +13,10 @@ Limits: every function that accesses memory is inlined. A bad volatile access en
 from chipstar.spirv.analyses.origins import UNKNOWN, Origins, space_of
 from chipstar.spirv.analyses.polling import polling_loops
 from chipstar.spirv.checks import layout
-from chipstar.spirv.checks.accesses import TRUSTED, accesses, check_buffer
+from chipstar.spirv.checks.accesses import TRUSTED, accesses, check_buffer, thread_position
 from chipstar.spirv.checks.bounds import PointerBounds, variable_size
 from chipstar.spirv.checks.examining import list_variables
-from chipstar.spirv.checks.guards import Guards
+from chipstar.spirv.checks.guards import Context, Guards
 from chipstar.spirv.ir import cfg, graphs
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import clean
@@ -81,8 +81,7 @@ def _escaped_variables(module: Module) -> list[Value]:
     ]
 
 
-def _context(compilation: Compilation, escaped: list[Value]) -> list[Value]:
-    """The heap, and a table of the variables if there are any."""
+def _context(compilation: Compilation, escaped: list[Value]) -> Context:
     kernel, catalogue = compilation.module.kernel, compilation.catalogue
     allocates = any(
         i.op == "chip.service" and constant_bits(i.args[0]) == Service.HEAP
@@ -90,11 +89,11 @@ def _context(compilation: Compilation, escaped: list[Value]) -> list[Value]:
     )
     catalogue.listed = bool(escaped)
     with new_entry(kernel) as b:
-        context = [b.emit("chip.service", PTR, Service.HEAP if allocates else Service.HEAP_IF_ANY)]
+        memory = [b.emit("chip.service", PTR, Service.HEAP if allocates else Service.HEAP_IF_ANY)]
         if escaped:
             variables = [(v, catalogue.home(v), variable_size(b, v, compilation)) for v in escaped]
-            context.append(list_variables(b, variables))
-    return context
+            memory.append(list_variables(b, variables))
+        return Context(thread_position(b), memory)
 
 
 def run(compilation: Compilation) -> None:

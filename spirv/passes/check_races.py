@@ -79,7 +79,7 @@ class _Instrumenter:
     def _prepare(self, b: Builder) -> None:
         self.epoch = b.cell(constant(I32, 1), "epoch").address
         self.clock = b.cell(constant(I32, 0), "clock").address
-        rank = b.emit("chip.thread_rank", I32)
+        _, rank = self.position = thread_position(b)
         b.store(b.element(self.shadow, rank, I32.size), constant(I32, 0))
         for variable, granule in self.granules.items():
             size = variable_size(b, variable, self.compilation)
@@ -111,7 +111,7 @@ class _Instrumenter:
         writes = ops.written_operand(instruction) is not None
         signals = writes and (op in ops.ATOMICS or "volatile" in flags)
         if op == "chip.fence" or "ordered" in flags or (signals and self.polls):
-            races.release(b, self.shadow, b.emit("chip.thread_rank", I32))
+            races.release(b, self.shadow, self.position[1])
         if instruction in self.found:
             self._compare(b, instruction, *self.found[instruction])
 
@@ -120,7 +120,7 @@ class _Instrumenter:
     ) -> None:
         catalogue = self.compilation.catalogue
         site = catalogue.site(instruction, access.pointer, access.action, access.alignment)
-        who = check_buffer(b), *thread_position(b), site
+        who = check_buffer(b), *self.position, site
         times = b.load(I32, self.epoch), b.load(I32, self.clock)
         for variable in variables:
             offset = b.sub(*(b.reinterpret(p, I64) for p in (access.pointer, variable)))

@@ -14,6 +14,7 @@ from chipstar.spirv.ir.values import (
     Argument,
     Block,
     Function,
+    Instruction,
     Module,
     SharedVariable,
     Value,
@@ -110,9 +111,12 @@ class KernelLoader:
             value = opencl_builtin(builder, binary.enum_name("BuiltIn", builtin[0]), type)
             return builder.cell(value).address
         if storage != "Workgroup":
-            place = self.layout.place(id).offset
-            meant = [constant(I64, place)] if self.layout.red_zones else []
-            return builder.offset(builder.emit("chip.data", PTR, *meant), place)
+            place, data = self.layout.place(id), builder.emit("chip.data", PTR)
+            if self.layout.red_zones and isinstance(data, Instruction):
+                # Checks need to know which variable is meant, whatever is added to its address.
+                data.args = [constant(I64, place.offset), constant(I64, place.size)]
+                data.name = self.index.name(id)
+            return builder.offset(data, place.offset)
         if self.index.linkage(id)[1]:
             return builder.emit("chip.dynamic_shared", PTR)
         if id not in self._shared:

@@ -174,6 +174,11 @@ static const struct {
        touch<<<1, 1>>>(indirect, holder, 99), wait(), touch<<<1, 1>>>(indirect, holder, 101), wait();
      }},
     {"variable", [] { touch<<<1, 1>>>(variable, 0, 9), wait(), touch<<<1, 1>>>(variable, 0, 10), wait(); }},
+    {"variable_by_address", [] {
+       int* address;
+       hipGetSymbolAddress((void**)&address, after_table);
+       poke_at(address + 1, 2), wait(), poke_at(address + 1, 3), wait();
+     }},
     {"local", [] { Ints a; touch<<<1, 1>>>(local, a, 7), wait(), touch<<<1, 1>>>(local, a, 9), wait(); }},
     {"wide", [] { Ints a; touch<<<1, 1>>>(wide, a, 4), wait(), touch<<<1, 1>>>(wide, a, 6), wait(); }},
     {"searching", [] { Ints a; touch<<<1, 1>>>(searching, a, 0), wait(); }},

@@ -57,7 +57,12 @@ CASES = {
     "copying": ([FINE, ILLEGAL], "read of 203 bytes", "at copying", "running 3 bytes past"),
     "setting": ([ILLEGAL, "sum 0"], "write of 401 bytes", "at setting", "running 1 byte past"),
     "indirect": ([FINE, ILLEGAL], "at indirect", f"4 bytes past the end of {ALLOCATION}"),
-    "variable": ([FINE, ILLEGAL], "at variable", "past the end of the 40-byte variable table"),
+    "variable": (
+        [FINE, ILLEGAL],
+        "at variable",
+        "past the end of the 40-byte device variable table",
+    ),
+    "variable_by_address": ([FINE, ILLEGAL], "at poke", "the 16-byte device variable after_table"),
     "local": (
         [FINE, ILLEGAL],
         "at local",

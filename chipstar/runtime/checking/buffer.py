@@ -12,7 +12,7 @@ from chipstar.runtime.errors import HipError
 from chipstar.runtime.memory import Allocation
 from chipstar.runtime.stream import Stream
 from chipstar.spirv.checks import layout
-from chipstar.spirv.checks.layout import Record, Root
+from chipstar.spirv.checks.layout import Record
 from chipstar.spirv.plan import LAUNCH_HEADER, LaunchPlan, Service, Slot
 
 _FIRST_TABLE_BYTES = 16 << 10
@@ -33,7 +33,7 @@ class CheckBuffer:
         self._keys: dict[tuple[object, ...], int] = {}
         self._launches: list[CheckedLaunch] = []
 
-    def prepare(self, kernel: str, plan: LaunchPlan, block: bytes, data: int) -> int:
+    def prepare(self, kernel: str, plan: LaunchPlan, block: bytes) -> int:
         """Gives the buffer's address. `block` is the argument block. For commands."""
         assert plan.checks
         self._make_room()
@@ -44,16 +44,10 @@ class CheckBuffer:
             last = self._launches[-1] if self._launches else None
             key = self._keys[identity] = last.key + len(last.plan.sites) if last else 1
             self._launches.append(CheckedLaunch(key, kernel, plan.checks, shape, ledger.version))
-
-        def address(root: Root) -> int:
-            if root.source == "data":
-                return (data + root.offset) % 2**64
-            return int.from_bytes(block[root.offset : root.offset + 8], "little")
-
         header = layout.LAUNCH.pack(self._keys[identity], len(ledger.table) // layout.ENTRY.size)
-        header += b"".join(
-            layout.BOUNDS.pack(*ledger.bounds(address(r))) for r in plan.checks.roots
-        )
+        for root in plan.checks.roots:
+            address = int.from_bytes(block[root : root + 8], "little")
+            header += layout.BOUNDS.pack(*ledger.bounds(address))
         if self._version != ledger.version:
             padded = header.ljust(layout.TABLE_AT - layout.LAUNCH_AT, b"\0")
             self._send(padded + ledger.table)

@@ -64,7 +64,8 @@ def _relative(record: Record, offset: int, size: int, subject: object) -> _Diagn
 def _variable(launch: CheckedLaunch, record: Record) -> str:
     space, name = launch.plan.variables[record.home // MAX_ALIGNMENT]
     # The compiler adds suffixes, and a shared variable's name includes its kernel's.
-    name = demangle(name.partition(".")[0]).rpartition("::")[2]
+    name = demangle(name.partition(".")[0])
+    name = name.rpartition("::")[2] if space == "shared" else name
     return f"{space} variable {name}" if name else f"{space} memory"
 
 

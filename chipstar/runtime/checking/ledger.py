@@ -31,7 +31,7 @@ class Region(NamedTuple):
 
     def __str__(self) -> str:
         if self.variable:
-            return f"the {self.size}-byte variable {readable(self.variable)}"
+            return f"the {self.size}-byte device variable {readable(self.variable)}"
         return f"the {_describe(self.allocation)}"
 
 
