@@ -1,11 +1,12 @@
 """Named environments in which tests run programs: a driver, a strategy and a program format."""
 
 import os
+import sys
 from importlib import metadata
 from pathlib import Path
 
-# conftest.py sets these before any test module is imported.
-ON_GPU = os.environ.get("CHIPSTAR_TEST_GPU") == "1"
+# conftest.py sets the variable for workers. A folder named on the command line loads this earlier.
+ON_GPU = "--gpu" in sys.argv or os.environ.get("CHIPSTAR_TEST_GPU") == "1"
 
 _DRIVERS = {"pocl": ("usm", "svm", "bufferdevaddr"), "intel": ("usm", "svm")}
 _ON_CPU = [f"{driver}-{name}" for driver, names in _DRIVERS.items() for name in names]

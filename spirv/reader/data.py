@@ -5,6 +5,7 @@ Drivers limit program-scope variables to about 64 KB, or lack them, so none reac
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from chipstar.spirv.reader.index import ModuleIndex
 
 MAX_IMAGE_BYTES = 1 << 32
 MAX_RELOCATIONS = 1 << 22
+_MAX_TABLE_MEMBERS = 256
 # A function's address is its number times this, as C++ member pointers use the lowest bit.
 FUNCTION_ALIGNMENT = 16
 _CASTS = {
@@ -49,8 +51,17 @@ class DataLayout:
         self.places: dict[int, VariableInfo] = {}
         self.size, self.alignment = 0, 1
         self._evaluated: dict[int, Address] = {}
+        self.function_addresses = {
+            id: FUNCTION_ALIGNMENT * number for number, id in enumerate(index.function_positions, 1)
+        }
+        variables = index.variables()
+        data = list(filter(self._is_data, variables))
+        candidates = data if "Workgroup" in variables.values() else []
+        # Clang makes a constant of `float *both[] = {shared_a, shared_b}`, but each block has its
+        # own addresses. These are the offset and id of each member of such tables.
+        self.shared_tables = {id: table for id in candidates if (table := self._shared_table(id))}
         # Zeros go last, where the image need not hold them.
-        for id in sorted(filter(self._is_data, index.variables()), key=self.is_zero):
+        for id in sorted((id for id in data if id not in self.shared_tables), key=self.is_zero):
             type = index.pointee(index.declarations[id].operands[0])
             alignment = index.alignment(id, type)
             if red_zones:
@@ -64,15 +75,41 @@ class DataLayout:
             for op, operands, _ in index.declarations.values()
             if op == "ConstantFunctionPointerINTEL" and operands[2] not in kernels
         }
-        self.function_addresses = {
-            id: FUNCTION_ALIGNMENT * number for number, id in enumerate(index.function_positions, 1)
-        }
 
     def _is_data(self, id: int) -> bool:
         storage = self.index.storage_class(self.index.declarations[id].operands[0])
         name, imported = self.index.linkage(id)
         bookkeeping = name.startswith(("llvm.", "__hip_cuid_", "__clang_gpu_used_external"))
         return storage in ("CrossWorkgroup", "UniformConstant") and not (imported or bookkeeping)
+
+    def _shared_table(self, variable: int) -> list[tuple[int, int]]:
+        declarations, members = self.index.declarations, []
+        pending = [(0, initial) for initial in declarations[variable].operands[3:]]
+        for position, id in pending:
+            op, operands, _ = declarations[id]
+            type = self.index.type(operands[0])
+            if max(len(pending), type.count) > _MAX_TABLE_MEMBERS:
+                return []
+            if op.endswith("ConstantComposite"):
+                pending += [
+                    (position + type.offset_of(n), m) for n, m in enumerate(self.index.members(id))
+                ]
+            elif op == "SpecConstantOp" and type.is_composite:
+                pending.append((position, self._recast(operands)))
+            else:
+                members.append((position, id))
+        # What cannot be evaluated is reported if a kernel needs the module's data.
+        with suppress(UnsupportedError):
+            if any(self._is_in_shared_memory(id) for _, id in members):
+                return members
+        return []
+
+    def _is_in_shared_memory(self, constant: int) -> bool:
+        if self.index.declarations[constant].op not in ("Variable", "SpecConstantOp"):
+            return False
+        base = self.evaluate(constant).base
+        pointer_type = self.index.declarations[base].operands[0] if base else 0
+        return bool(base) and self.index.storage_class(pointer_type) == "Workgroup"
 
     def is_zero(self, variable: int) -> bool:
         initial = self.index.declarations[variable].operands[3:]

@@ -9,7 +9,7 @@ from chipstar.spirv import binary
 from chipstar.spirv.errors import InvalidModuleError
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import clean
-from chipstar.spirv.ir.types import I64, PTR, VOID, Type
+from chipstar.spirv.ir.types import I64, PTR, VOID, Type, alignment_at
 from chipstar.spirv.ir.values import (
     Argument,
     Block,
@@ -110,6 +110,12 @@ class KernelLoader:
         if builtin := self.index.decoration(id, "BuiltIn"):
             value = opencl_builtin(builder, binary.enum_name("BuiltIn", builtin[0]), type)
             return builder.cell(value).address
+        if table := self.layout.shared_tables.get(id):
+            copy = builder.variable(type.size, self.index.alignment(id, type))
+            for offset, member in table:
+                value, aligned = self.global_value(builder, member), copy.alignment
+                builder.store(builder.offset(copy, offset), value, alignment_at(aligned, offset))
+            return copy
         if storage != "Workgroup":
             place, data = self.layout.place(id), builder.emit("chip.data", PTR)
             if self.layout.red_zones and isinstance(data, Instruction):

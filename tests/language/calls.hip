@@ -158,3 +158,14 @@ DEVICE_CASE(recursion, 40) {
   descend(threadIdx.x % 20, &total);
   CHECK(total == (1 << threadIdx.x % 20) - 1);
 }
+
+DEVICE_CASE(a_table_of_shared_arrays, 64) {
+  __shared__ int front[64], back[65];
+  int *const buffers[] = {front, back + 1};
+  front[threadIdx.x] = threadIdx.x;
+  for (int round = 0; round < opaque(3); ++round) {
+    __syncthreads();
+    buffers[~round & 1][threadIdx.x] = buffers[round & 1][63 - threadIdx.x] + 1;
+  }
+  CHECK(back[threadIdx.x + 1] == 66 - threadIdx.x);
+}
