@@ -28,6 +28,21 @@ _ALIASES = {
     "--fmad=false": "-ffp-contract=off",
     "--fmad=true": "-ffp-contract=on",
 }
+# AMD's hiprtc has these built in. Here each is added when the compiler misses one of its names,
+# so that other programs neither wait for it nor clash with it.
+_BUILT_IN_HEADERS = {
+    "hip_fp16.h": r"(__)?half2?(_raw)?|__\w+2half\w*",
+    "hip_bf16.h": r"__\w*bfloat16\w*",
+    "hip_bfloat16.h": r"hip_bfloat16",
+    "hip_fp8.h": r"__hip_\w*fp8\w*",
+    "hip_complex.h": r"(make_)?hip(Float|Double)?Complex",
+    "hip_cooperative_groups.h": r"cooperative_groups",
+    "hip_math_constants.h": r"HIP_[A-Z0-9_]+",
+}
+_MISSED_NAME = re.compile(
+    r"error: (?:(?:unknown type name|use of undeclared identifier) '|expected namespace name"
+    r"(?:;.*)?\n.*?(?=cooperative_groups))(\w+)"
+)
 _ARCHITECTURE = re.compile(r"--gpu-architecture=.*|-arch=.*")
 
 
@@ -153,22 +168,37 @@ def _take_lowered_names(tools: Tools, ir: str, request: Request) -> tuple[str, d
     return re.sub(rf"(\(ptr addrspace\(1\) )@{_NAME_VARIABLE}\d+", r"\1null", ir), lowered
 
 
+def _front_end(tools: Tools, source: Path, flags: list[str], debug: Sequence[str]) -> str:
+    """Adds to `flags` the built-in headers that the source turns out to need."""
+    while True:
+        try:
+            return device.front_end(tools, source, [*flags, *debug])
+        except CompileError as error:
+            missed = _MISSED_NAME.findall(str(error))
+            wanted = [
+                f"--include=hip/{header}"
+                for header, names in _BUILT_IN_HEADERS.items()
+                if any(re.fullmatch(names, name) for name in missed)
+            ]
+            if set(wanted) <= set(flags):
+                raise
+            flags += wanted
+            tools.clear_log()
+
+
 def _compile(tools: Tools, request: Request, parsed: arguments.Arguments) -> Compiled:
     source = _write_sources(tools.scratch, request)
     flags = ["-D__HIPCC_RTC__", f"-I{source.parent}", *parsed.device_flags]
     flags += ["-include", "hip/hip_runtime.h"]
-    plain = list(flags)
-    if request.with_signatures:
-        flags += signatures.FULL_TYPES
-    elif parsed.device_lines:
-        flags += device.LINE_TABLES
-    ir = device.front_end(tools, source, flags)
+    lines = device.LINE_TABLES if parsed.device_lines else ()
+    debug = signatures.FULL_TYPES if request.with_signatures else lines
+    ir = _front_end(tools, source, flags, debug)
     declared = {}
     if request.with_signatures:
         declared = signatures.read_signatures(ir)
         ir = debug_info.strip(ir)
         if parsed.device_lines:  # the translator takes lines, but not types
-            ir = device.front_end(tools, source, [*plain, *device.LINE_TABLES, "-w"])
+            ir = device.front_end(tools, source, [*flags, *lines, "-w"])
     ir, lowered = _take_lowered_names(tools, ir, request)
     if parsed.relocatable:
         code = device.assemble(tools, ir)

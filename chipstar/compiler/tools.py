@@ -60,6 +60,9 @@ class Tools:
         log = "".join(texts)
         return log + missing_libraries.note(log)
 
+    def clear_log(self) -> None:
+        self._outputs.clear()
+
     def failure(self, message: str = "") -> CompileError:
         self._outputs.append(message)
         return CompileError(self.log())

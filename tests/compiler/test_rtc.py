@@ -117,3 +117,18 @@ def test_linking():
     for inputs in ([], [b"\0\1\2"], [caller[:100]]):
         with pytest.raises((UsageError, CompileError)):
             rtc.link(inputs)
+
+
+def test_hips_other_headers_are_added_only_where_they_are_missed():
+    needs = """
+        namespace cg = cooperative_groups;
+        extern "C" __global__ void k(half *a, __hip_bfloat16 *b, hipFloatComplex *c) {
+          a[cg::this_thread_block().thread_rank()] = hipCabsf(*c) * *b + HIP_PI_F;
+        }"""
+    compiled = rtc.compile_source(rtc.Request(needs))
+    assert (kernels(compiled), compiled.log) == ({"k"}, "")
+    with pytest.raises(CompileError) as raised:
+        rtc.compile_source(
+            rtc.Request("typedef short half; __global__ void k(half *a) { *a = b; }")
+        )
+    assert re.findall("error: (.*)", str(raised.value)) == ["use of undeclared identifier 'b'"]

@@ -2,6 +2,7 @@
 #include "checks.h"
 
 #include <hip/hip_complex.h>
+#include <hip/hip_ext.h>
 
 #include <array>
 #include <complex>
@@ -46,6 +47,7 @@ DEVICE_CASE(vectors, 1) {
           hipCsqabs##f(z) == 25);                                                                  \
     CHECK(hipCadd##f(z, w) == Complex(4, 2) && hipCsub##f(z, w) == Complex(2, 6) &&                \
           hipCmul##f(z, w) == Complex(11, -2));                                                    \
+    CHECK(hipCdiv##f(z, Complex(3, 7)) == Complex(37, -9) / 58);                                   \
     CHECK(hipCfma##f(z, w, z) == Complex(14, 2) &&                                                 \
           hipCdiv##f(z * huge, w * huge) == Complex(-1, 2));                                       \
   }
@@ -96,6 +98,14 @@ DEVICE_CASE(standard_library, 1) {
 HOST_CASE(shared_code_runs_on_the_host) {
   REQUIRE(std::floorf(1.5f) == 1 && on_both_sides(4.f, 2) == 28.5 &&
           min(size_t(1) << 40, size_t(3) << 39) == size_t(1) << 40);
+}
+
+template <class T> __global__ void note_size(T *size) { *size = sizeof(T); }
+
+HOST_CASE(a_timed_launch_deduces_a_template) {
+  Buffer<short> size(1);
+  hipExtLaunchKernelGGL(note_size, 1, 1, 0, nullptr, nullptr, nullptr, 0, size.data);
+  REQUIRE(size.read()[0] == 2);
 }
 
 HOST_CASE(wide_integers) {

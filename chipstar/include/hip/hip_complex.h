@@ -34,9 +34,12 @@ typedef hipFloatComplex hipComplex;
   static __CHIP_BOTH Complex hipCfma##f(Complex a, Complex b, Complex c) {                         \
     return hipCadd##f(hipCmul##f(a, b), c);                                                        \
   }                                                                                                \
-  /* Scaling both sides keeps the divisor's square in range. */                                    \
+  /* Scaling both sides keeps products in range. Everyday numbers round as AMD's do, unscaled. */  \
   static __CHIP_BOTH Complex hipCdiv##f(Complex a, Complex b) {                                    \
     Real size = fmax##f(fabs##f(b.x), fabs##f(b.y));                                               \
+    Real above = fmax##f(fabs##f(a.x), fabs##f(a.y));                                              \
+    if (fmax##f(size, above) < 1e18f && fmin##f(size, above) > 1e-15f)                             \
+      size = 1;                                                                                    \
     Complex unit = make_##Complex(b.x / size, -b.y / size);                                        \
     Complex product = hipCmul##f(make_##Complex(a.x / size, a.y / size), unit);                    \
     return make_##Complex(product.x / hipCsqabs##f(unit), product.y / hipCsqabs##f(unit));         \

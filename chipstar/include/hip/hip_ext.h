@@ -20,13 +20,16 @@ template <class... Parameters> struct timed_launch {
     hipExtLaunchKernel(kernel, grid, block, addresses, shared, stream, start, stop, (int)flags);
   }
 };
+
+template <class... Parameters> timed_launch<Parameters...> launch_of(void (*kernel)(Parameters...));
 }  // namespace __chip
 
-template <class... Parameters, class... Arguments>
-void hipExtLaunchKernelGGL(void (*kernel)(Parameters...), const dim3& grid, const dim3& block,
-                           uint32_t shared, hipStream_t stream, hipEvent_t start, hipEvent_t stop,
-                           uint32_t flags, Arguments... arguments) {
-  __chip::timed_launch<Parameters...>{
+// The default for Kernel picks among a template's or an overloaded name's functions.
+template <class... Arguments, class Kernel = void (*)(Arguments...)>
+void hipExtLaunchKernelGGL(Kernel kernel, const dim3& grid, const dim3& block, uint32_t shared,
+                           hipStream_t stream, hipEvent_t start, hipEvent_t stop, uint32_t flags,
+                           Arguments... arguments) {
+  decltype(__chip::launch_of(kernel)){
       (const void*)kernel, grid, block, shared, stream, start, stop, flags}(arguments...);
 }
 #endif
