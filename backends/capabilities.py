@@ -3,10 +3,8 @@
 from typing import Literal, NamedTuple
 
 from chipstar.backends.errors import UnavailableError
-from chipstar.settings import Settings
+from chipstar.settings import Settings, Strategy
 from chipstar.spirv.target import Target
-
-Strategy = Literal["usm", "svm", "bufferdevaddr"]
 
 
 class Capabilities(NamedTuple):

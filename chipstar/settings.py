@@ -4,9 +4,11 @@ import os
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from chipstar import log, paths
+
+Strategy = Literal["usm", "svm", "bufferdevaddr"]
 
 _ON, _OFF = ("1", "on", "true", "yes"), ("0", "off", "false", "no")
 
@@ -34,9 +36,7 @@ class Settings:
         self.groups = self._groups("CHIP_DEVICE_GROUP")
         self.drivers_chosen = bool(self._text("OCL_ICD_VENDORS") or self._text("OCL_ICD_FILENAMES"))
 
-        strategy = self._choice(
-            "CHIP_OCL_USE_ALLOC_STRATEGY", "usm", "intelusm", "svm", "bufferdevaddr"
-        )
+        strategy = self._choice("CHIP_OCL_USE_ALLOC_STRATEGY", *get_args(Strategy), "intelusm")
         self.strategy = "usm" if strategy == "intelusm" else strategy
         self.svm_grain = self._choice("CHIP_OCL_SVM_GRAIN", "fine", "coarse", "coarse-pinned")
         self.program_format = self._choice("CHIP_OCL_PROGRAM_FORMAT", "spirv", "source")

@@ -2,38 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from typing import NamedTuple
 
 from chipstar.spirv.errors import SpirvError, StageError
 from chipstar.spirv.ir.cleanup import clean
 from chipstar.spirv.ir.verify import verify
-from chipstar.spirv.passes import (
-    address_spaces,
-    aggregates,
-    atomics,
-    bind_arguments,
-    check_library,
-    check_memory,
-    check_races,
-    check_routines,
-    copies,
-    cpu_maths,
-    exchanges,
-    faults,
-    half_pairs,
-    halves,
-    indices,
-    inlining,
-    integers,
-    machine_operations,
-    parameters,
-    recursion,
-    reducible_loops,
-    strip,
-    survey,
-    thin_kernel,
-    thread_mapping,
-    wide_accesses,
-)
 from chipstar.spirv.passes.context import Compilation
 from chipstar.spirv.plan import LaunchPlan, Program
 from chipstar.spirv.reader.kernel import load_kernel
@@ -43,43 +17,47 @@ from chipstar.spirv.writers.opencl_c import write_source
 
 Observer = Callable[[str, bytes], None]
 
+
+class _Pass(NamedTuple):
+    """Its code is `run` in the module of that name in passes/."""
+
+    name: str
+    # It leaves no waste. After any other pass that changed something, the module is cleaned up.
+    tidy: bool = False
+    for_checks: bool = False
+
+
+_PASSES = (
+    _Pass("recursion"),
+    _Pass("check-library", tidy=True, for_checks=True),
+    _Pass("inlining"),
+    _Pass("parameters"),
+    _Pass("faults"),
+    _Pass("check-memory", tidy=True, for_checks=True),
+    _Pass("copies"),
+    _Pass("half-pairs"),
+    _Pass("aggregates"),
+    _Pass("halves"),
+    _Pass("integers"),
+    _Pass("survey", tidy=True),
+    _Pass("check-races", tidy=True, for_checks=True),
+    _Pass("exchanges", tidy=True),
+    _Pass("cpu-maths"),
+    _Pass("indices"),
+    _Pass("thread-mapping", tidy=True),
+    _Pass("check-routines", tidy=True, for_checks=True),
+    _Pass("wide-accesses"),
+    _Pass("reducible-loops", tidy=True),
+    _Pass("machine-operations", tidy=True),
+    _Pass("bind-arguments", tidy=True),
+    _Pass("thin-kernel", tidy=True),
+    _Pass("address-spaces", tidy=True),
+    _Pass("atomics"),
+    _Pass("strip", tidy=True),
+)
 # Reading the module is the first stage: it brings the kernel into the IR's normal form.
 _READING = "preprocess"
-_PASSES: dict[str, Callable[[Compilation], None]] = {
-    "recursion": recursion.run,
-    "check-library": check_library.run,
-    "inlining": inlining.run,
-    "parameters": parameters.run,
-    "faults": faults.run,
-    "check-memory": check_memory.run,
-    "copies": copies.run,
-    "half-pairs": half_pairs.run,
-    "aggregates": aggregates.run,
-    "halves": halves.run,
-    "integers": integers.run,
-    "survey": survey.run,
-    "check-races": check_races.run,
-    "exchanges": exchanges.run,
-    "cpu-maths": cpu_maths.run,
-    "indices": indices.run,
-    "thread-mapping": thread_mapping.run,
-    "check-routines": check_routines.run,
-    "wide-accesses": wide_accesses.run,
-    "reducible-loops": reducible_loops.run,
-    "machine-operations": machine_operations.run,
-    "bind-arguments": bind_arguments.run,
-    "thin-kernel": thin_kernel.run,
-    "address-spaces": address_spaces.run,
-    "atomics": atomics.run,
-    "strip": strip.run,
-}
-PASS_NAMES = (_READING, *_PASSES)
-# After any other pass that changed something, the module is cleaned up.
-_LEAVE_NO_WASTE = {
-    *("check-library", "check-memory", "check-races", "check-routines"),
-    *("survey", "exchanges", "thread-mapping", "reducible-loops", "machine-operations"),
-    *("bind-arguments", "thin-kernel", "address-spaces", "strip"),
-}
+PASS_NAMES = (_READING, *(step.name for step in _PASSES))
 
 
 class _Run:
@@ -105,15 +83,18 @@ class _Run:
         if not self.done:
             return self.binary
         again = _Run(self.binary, self.kernel, self.target, self.variant)
-        for name in self.done[1:]:
-            again.apply(name)
+        for step in _PASSES[: len(self.done) - 1]:
+            again.apply(step)
         return write_binary(again.compilation.module)
 
-    def apply(self, name: str, check: bool = False) -> None:
+    def apply(self, step: _Pass, check: bool = False) -> None:
         module = self.compilation.module
-        with self.stage(name):
-            before = None if name in _LEAVE_NO_WASTE else module.instructions()
-            _PASSES[name](self.compilation)
+        with self.stage(step.name):
+            if step.for_checks and self.target.check == "none":
+                return
+            before = None if step.tidy else module.instructions()
+            code = import_module(f"chipstar.spirv.passes.{step.name.replace('-', '_')}")
+            code.run(self.compilation)
             if before is not None and before != module.instructions():
                 for function in module.functions():
                     clean(function)
@@ -146,11 +127,12 @@ def process(
     """Lowers one kernel. `observer` is shown the module after each stage."""
     run = _Run(binary, kernel, target, variant)
     module = run.compilation.module
-    for name in PASS_NAMES:
-        if name != _READING:
-            run.apply(name, check=observer is not None or name == PASS_NAMES[-1])
+    if observer:
+        observer(_READING, write_binary(module))
+    for step in _PASSES:
+        run.apply(step, check=observer is not None or step is _PASSES[-1])
         if observer:
-            observer(name, write_binary(module))
+            observer(step.name, write_binary(module))
     with run.stage("write"):
         as_source = target.program_format == "source"
         code = write_source(module, target).encode() if as_source else write_binary(module)
@@ -162,6 +144,6 @@ def run_pass(binary: bytes, kernel: str, name: str, target: Target, variant: Var
     if name not in PASS_NAMES:
         raise SpirvError(f"there is no pass '{name}'; the passes are {', '.join(PASS_NAMES)}")
     run = _Run(binary, kernel, target, variant)
-    for step in PASS_NAMES[1 : PASS_NAMES.index(name) + 1]:
+    for step in _PASSES[: PASS_NAMES.index(name)]:
         run.apply(step, check=True)
     return write_binary(run.compilation.module)

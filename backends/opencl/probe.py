@@ -6,8 +6,9 @@ import re
 import struct
 from typing import Any, Literal
 
-from chipstar.backends.capabilities import Capabilities, Strategy
+from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.opencl.driver import cl, device_info
+from chipstar.settings import Strategy
 
 _SVM_CAPABILITIES = 0x1053
 _SVM_COARSE, _SVM_FINE, _SVM_SYSTEM, _SVM_ATOMICS = 1, 2, 4, 8

@@ -43,8 +43,6 @@ def _replace_call(b: Builder, call: Instruction) -> Value | None:
 
 
 def run(compilation: Compilation) -> None:
-    if compilation.target.check == "none":
-        return
     for function in compilation.module.functions():
         if function.keep_out_of_line and function.name.startswith(_LIBRARY):
             for access in filter(ops.address_operands, function.instructions()):

@@ -97,8 +97,6 @@ def _context(compilation: Compilation, escaped: list[Value]) -> Context:
 
 
 def run(compilation: Compilation) -> None:
-    if compilation.target.check == "none":
-        return
     kernel, escaped = compilation.module.kernel, _escaped_variables(compilation.module)
     for variable in escaped:
         if isinstance(variable, SharedVariable):  # or it could not be a pointer's home

@@ -13,8 +13,6 @@ from chipstar.spirv.passes.context import Compilation
 
 
 def run(compilation: Compilation) -> None:
-    if compilation.target.check == "none":
-        return
     instructions = compilation.module.instructions()
     record, locate = recording.record_routine(), examining.locate_routine()
     examine = examining.examine_routine(locate, record, compilation.catalogue.listed)

@@ -3,6 +3,7 @@
 import re
 import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -187,3 +188,15 @@ def test_the_check_passes_change_nothing_unless_asked(features):
     assert len(checking) == 4
     assert all(modules[number] == modules[number - 1] for number in checking)
     assert plan.checks is None
+
+
+def test_every_pass_is_run_explained_and_listed():
+    root = Path(__file__).parents[2]
+    files = {path.stem.replace("_", "-"): path for path in root.glob("spirv/passes/[a-z]*.py")}
+    del files["context"]
+    assert sorted(files) == sorted(pipeline.PASS_NAMES[1:])
+    for path in files.values():
+        parts = re.findall(r"^(Problem|Rewrite|Limits):", path.read_text(), re.MULTILINE)
+        assert parts == ["Problem", "Rewrite", "Limits"], path
+    listed = re.findall(r"^\| `([a-z-]+)` ", (root / "docs/Pipeline.md").read_text(), re.MULTILINE)
+    assert tuple(listed) == pipeline.PASS_NAMES
