@@ -26,6 +26,10 @@ def reading() -> Iterator[None]:
         yield
     except RecursionError:
         raise InvalidModuleError("the module's constants or calls nest too deeply") from None
+    except (TypeError, AttributeError) as error:
+        raise InvalidModuleError(
+            f"invalid SPIR-V: an operand has the wrong type ({error!r})"
+        ) from error
     except (LookupError, ValueError, ArithmeticError, StopIteration) as error:
         kind = "an undefined id or a missing operand"
         detail = kind if isinstance(error, LookupError) else "a value out of range"

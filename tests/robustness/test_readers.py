@@ -128,6 +128,7 @@ def beyond_limits():
     yield "nest too deeply", module(itself, *variable(LONG, FREE))
     group = encode("Decorate", FREE, enum_value("Decoration", "Restrict"))
     yield "repeats", module(group, encode("GroupDecorate", *[FREE] * 80))
+    yield "wrong type", module(body=[encode("All", LONG, FREE, ONE)])
     yield "inside another", module(body=[encode("Function", VOID, FREE, 0, SIGNATURE)])
 
 

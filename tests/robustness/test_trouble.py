@@ -17,6 +17,7 @@ from chipstar import paths
 HERE = Path(__file__).parent
 DRIVERS = ["gpu"] if ON_GPU else ["pocl-usm", "intel-usm"]
 needs_cpu = pytest.mark.skipif(ON_GPU, reason="needs a CPU's driver, or a compiler")
+fills_memory = pytest.mark.skipif(ON_GPU, reason="a GPU commits memory, and may be shared")
 
 
 @pytest.fixture
@@ -92,13 +93,15 @@ def test_pending_work_of_a_program_without_kernels_is_finished_at_exit(build, ru
     assert run(build(source)).stdout == "done\n"
 
 
+@fills_memory
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_memory_runs_out_and_comes_back(play, strategy):
-    for scene in ["memory"] if ON_GPU else ["memory", "address space"]:
+    for scene in ("memory", "address space"):
         result = play(scene, strategy)
         assert result.stdout == "hipErrorOutOfMemory 1 " * 2 + "1 5 hipSuccess\n", result.stderr
 
 
+@fills_memory
 def test_a_launch_that_finds_no_memory_fails_and_can_be_repeated(play):
     assert play("no room to launch").stdout.startswith("hipErrorOutOfMemory spoke hipSuccess")
 
