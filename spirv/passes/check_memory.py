@@ -5,10 +5,12 @@ Problem: a bad access corrupts the process on a CPU, and goes unexplained on a G
 Rewrite: each pointer carries the bounds of the object that it came from (`checks.bounds`). Runs
 of accesses get one quick test against those (`checks.guards`). If it fails, each access is
 examined, and skipped if it is wrong; a read then gives zero. Loops that such a zero, or a missing
-write, could keep going for ever look at the check buffer, and end the thread.
+write, could keep going for ever look at the check buffer, and end.
 
 Limits: every function that accesses memory is inlined. A bad volatile access ends its thread.
 """
+
+from collections.abc import Callable
 
 from chipstar.spirv.analyses.origins import UNKNOWN, Origins, space_of
 from chipstar.spirv.analyses.polling import polling_loops
@@ -52,7 +54,26 @@ def _searching_loops(kernel: Function, nest: cfg.LoopNest) -> list[Block]:
     return found
 
 
-def _end_endless_loops(kernel: Function) -> None:
+def _leave_by_own_exit(
+    kernel: Function, header: Block, blocks: set[Block], flag: Callable[[Builder], Value]
+) -> bool:
+    """False if no exit lies on every way round the loop."""
+    for block in (b for b in kernel.blocks() if b in blocks and not blocks >= set(b.successors)):
+        branch, onward = block.terminator, cfg.edges_within(blocks - {block})
+        avoidable = block is not header and header in graphs.reachable(onward(header), onward)
+        if branch.op == "BranchConditional" and not avoidable:
+            b = Builder(kernel, block)
+            block.instructions.pop()
+            if branch.blocks[0] in blocks:
+                branch.args[0] = b.both(branch.args[0], b.equal(flag(b), 0))
+            else:
+                branch.args[0] = b.either(branch.args[0], b.unequal(flag(b), 0))
+            b.append(branch)
+            return True
+    return False
+
+
+def _end_endless_loops(kernel: Function, native: bool) -> None:
     nest = cfg.loop_nest(kernel)
     polling = polling_loops(kernel, nest)
     searching = [header for header in _searching_loops(kernel, nest) if header not in polling]
@@ -65,8 +86,16 @@ def _end_endless_loops(kernel: Function) -> None:
     def saturated(b: Builder) -> Value:
         return b.load(I32, b.offset(check_buffer(b), layout.SATURATED), flags=TRUSTED)
 
-    stop_loops(kernel, polling, suppressed)
-    stop_loops(kernel, searching, saturated)
+    # A second exit would change where a GPU's lanes meet again. Under thread loops it is the
+    # safer way, as threads that were taken to agree may see the flag differently.
+    for headers, flag in ((polling, suppressed), (searching, saturated)):
+        rest = [
+            header
+            for header in headers
+            if not (native and _leave_by_own_exit(kernel, header, nest.loops[header], flag))
+        ]
+        stop_loops(kernel, rest, flag)
+        nest = cfg.loop_nest(kernel)
 
 
 def _escaped_variables(module: Module) -> list[Value]:
@@ -102,7 +131,7 @@ def run(compilation: Compilation) -> None:
         if isinstance(variable, SharedVariable):  # or it could not be a pointer's home
             variable.alignment = max(variable.alignment, layout.MAX_ALIGNMENT)
     context = _context(compilation, escaped)
-    _end_endless_loops(kernel)
+    _end_endless_loops(kernel, native=compilation.variant.block is not None)
     Guards(compilation, PointerBounds(compilation, escaped), context)
     hoist_context(kernel)
     clean(kernel)

@@ -100,7 +100,10 @@ def environment(name=configurations.DEFAULT):
 
 
 def cases_for(configuration):
-    lacking = {"pocl-bufferdevaddr": ("managed", "pinned", "registered"), "gpu": ("registered",)}
+    lacking = {
+        "pocl-bufferdevaddr": ("managed", "pinned", "registered"),
+        "gpu": ("registered", "exchange"),  # NVIDIA's lanes need __syncwarp
+    }
     names = CASES if configuration in configurations.KERNELS + NATIVE else OF_THE_RUNTIME
     return [name for name in names if name not in lacking.get(configuration, ())]
 

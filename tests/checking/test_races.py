@@ -13,7 +13,7 @@ THREAD = r"thread \(\d+, \d, 0\)"
 
 def race(second, variable, first):
     """Threads may run in any order, so the two accesses may be named either way round."""
-    between = rf"\n  byte \d+ of {variable}, with no barrier since the [a-z ]+ by {THREAD}"
+    between = rf"\n  byte \d+ of {variable}, with no barrier[ \w]* since the [a-z ]+ by {THREAD}"
     return rf"at {second}{between} at {first}|at {first}{between} at {second}"
 
 
@@ -23,9 +23,9 @@ RACES = {
     "no_barrier_before_reading": "",
     "no_barrier_after_clearing": race("adding", "dynamic shared memory", "clearing"),
     "no_barrier_after_adding": race("total", "dynamic shared memory", "adding"),
-    "unsynchronised_warp": "shared variable bytes",
+    "unsynchronised_warp": "shared variable bytes, with no barrier or __syncwarp since",
     "another_warp": "",
-    "lockstep_across_warps": "shared variable sums",
+    "lockstep_across_warps": "shared variable sums, with no barrier since",
     "different_values": race("electing", "shared variable winner", "electing"),
 }
 RIGHT = [

@@ -23,6 +23,7 @@ from chipstar.spirv.checks.layout import (
     Record,
     Site,
 )
+from chipstar.spirv.target import WARP_SIZE
 
 _NULL_PAGES = 1 << 16
 _MAX_SHOWN = 100
@@ -133,9 +134,10 @@ def _at(site: Site) -> str:
 def _diagnose(device: Device, launch: CheckedLaunch, record: Record) -> _Diagnosis:
     if record.finding == Finding.RACE:
         other, variable = launch.plan.sites[record.length], _variable(launch, record)
+        lacking = "barrier or __syncwarp" if record.rank ^ record.size < WARP_SIZE else "barrier"
         return _Diagnosis(
             "racing",
-            f"byte {record.offset} of {variable}, with no barrier since the {other.action} by"
+            f"byte {record.offset} of {variable}, with no {lacking} since the {other.action} by"
             f" thread {_thread(launch, record.size)}{_at(other)}",
             variable,
         )
