@@ -148,7 +148,8 @@ class Device(Protocol):
     @property
     def memory(self) -> Memory: ...
 
-    def new_queue(self, member: int = 0) -> Queue: ...
+    def new_queue(self, member: int = 0, timed: bool = False) -> Queue:
+        """Only the markers of a `timed` queue need have time stamps."""
 
     def new_latch(self) -> Latch: ...
 

@@ -237,43 +237,6 @@ static void time_threads(Hip&, OpenCl&) {
   for (Hip& hip : streams) HIP_OK(hipStreamDestroy(hip.stream));
 }
 
-// HIP's events are timed, so OpenCL's come from a queue that keeps time stamps.
-static void time_events(Hip&, OpenCl&) {
-  const size_t profiling = 2;
-  OpenCl cl(profiling);
-  hipEvent_t events[2];
-  for (hipEvent_t& event : events) HIP_OK(hipEventCreate(&event));
-  Work records = [&](int count) {
-    for (int i = 0; i < count; ++i) HIP_OK(hipEventRecord(events[i > 0]));
-    HIP_OK(hipEventSynchronize(events[1]));
-    float milliseconds;
-    HIP_OK(hipEventElapsedTime(&milliseconds, events[0], events[1]));
-    check(milliseconds <= 0, "the records");
-  };
-  compare("event_record", 2000, records, [&](int count) {
-    uintptr_t event = 0;
-    while (count--) {
-      if (event) CL_OK(clReleaseEvent, event);
-      CL_OK(clEnqueueMarkerWithWaitList, cl.queue, 0, none, &event);
-    }
-    CL_OK(clWaitForEvents, 1, &event);
-    CL_OK(clReleaseEvent, event);
-  });
-}
-
-static void time_allocations(Hip& hip, OpenCl& cl) {
-  std::vector<size_t> sizes(200);
-  for (size_t& size : sizes) size = (4096 + random_bits() % 4096) << random_bits() % 8;
-  compare("allocate_and_free", sizes.size(), hip, cl, [&](auto& side, int) {
-    for (size_t size : sizes) side.release(side.allocate(size));
-  });
-  std::vector<float*> live(sizes.size());
-  compare("allocate_all_then_free", sizes.size(), hip, cl, [&](auto& side, int count) {
-    for (int i = 0; i < count; ++i) live[i] = side.allocate(sizes[i]);
-    for (float* memory : live) side.release(memory);
-  });
-}
-
 static void time_copies(Hip& hip, OpenCl& cl, const char* in, const char* out, size_t size,
                         int count) {
   std::vector<float> host = random_numbers(size / 4), original = host;
@@ -289,6 +252,50 @@ static void time_copies(Hip& hip, OpenCl& cl, const char* in, const char* out, s
   });
   check(host != original, "the copies");
   hip.release(ours), cl.release(theirs);
+}
+
+// HIP's events are timed, so OpenCL's come from a queue that keeps time stamps.
+static void time_events(Hip&, OpenCl& untimed) {
+  const size_t profiling = 2;
+  OpenCl cl(profiling);
+  hipStream_t stream;
+  HIP_OK(hipStreamCreate(&stream));
+  hipEvent_t events[2];
+  for (hipEvent_t& event : events) HIP_OK(hipEventCreate(&event));
+  Work records = [&](int count) {
+    for (int i = 0; i < count; ++i) HIP_OK(hipEventRecord(events[i > 0], stream));
+    HIP_OK(hipEventSynchronize(events[1]));
+    float milliseconds;
+    HIP_OK(hipEventElapsedTime(&milliseconds, events[0], events[1]));
+    check(milliseconds <= 0, "the records");
+  };
+  compare("event_record", 2000, records, [&](int count) {
+    uintptr_t event = 0;
+    while (count--) {
+      if (event) CL_OK(clReleaseEvent, event);
+      CL_OK(clEnqueueMarkerWithWaitList, cl.queue, 0, none, &event);
+    }
+    CL_OK(clWaitForEvents, 1, &event);
+    CL_OK(clReleaseEvent, event);
+  });
+  // A stream keeps time stamps from its first timed record on, and other work pays for them.
+  Hip hip(stream);
+  compare("timed_launch", 2000, hip, untimed, launches);
+  time_copies(hip, untimed, "timed_copy_in", "timed_copy_out", 4, 300);
+  HIP_OK(hipStreamDestroy(stream));
+}
+
+static void time_allocations(Hip& hip, OpenCl& cl) {
+  std::vector<size_t> sizes(200);
+  for (size_t& size : sizes) size = (4096 + random_bits() % 4096) << random_bits() % 8;
+  compare("allocate_and_free", sizes.size(), hip, cl, [&](auto& side, int) {
+    for (size_t size : sizes) side.release(side.allocate(size));
+  });
+  std::vector<float*> live(sizes.size());
+  compare("allocate_all_then_free", sizes.size(), hip, cl, [&](auto& side, int count) {
+    for (int i = 0; i < count; ++i) live[i] = side.allocate(sizes[i]);
+    for (float* memory : live) side.release(memory);
+  });
 }
 
 static void time_small_transfers(Hip& hip, OpenCl& cl) {

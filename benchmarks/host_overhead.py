@@ -37,6 +37,9 @@ CALLS = (
     ("async_copy", "Asynchronous copy of 4 bytes on the device", None),
     ("async_fill", "Asynchronous fill of 4 bytes", None),
     ("event_record", "Event record", 1.7),
+    ("timed_launch", "The launch, on a stream that has had a timed record", 1.2),
+    ("timed_copy_in", "4 bytes to the device, on that stream", 1.1),
+    ("timed_copy_out", "4 bytes to the host, on that stream", 1.1),
     ("allocate_and_free", "Allocate and free, 4 KiB to 1 MiB", 2.5),
     ("allocate_all_then_free", "The same, with 200 allocated before any is freed", None),
 )

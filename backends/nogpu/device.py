@@ -135,7 +135,7 @@ class Device:
         self.memory = memory
         self.listeners = listeners
 
-    def new_queue(self, member: int = 0) -> Queue:
+    def new_queue(self, member: int = 0, timed: bool = False) -> Queue:
         return Queue()
 
     def new_latch(self) -> Marker:

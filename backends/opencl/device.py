@@ -80,10 +80,9 @@ class Device:
     def memory(self) -> Strategy:
         return self.platform.memory()
 
-    def new_queue(self, member: int = 0) -> Queue:
-        return Queue(
-            self.memory.context, self.handles[member], self.platform.settings.queue_profiling
-        )
+    def new_queue(self, member: int = 0, timed: bool = False) -> Queue:
+        profiling = timed and self.platform.settings.queue_profiling
+        return Queue(self.memory.context, self.handles[member], profiling)
 
     def new_latch(self) -> Latch:
         return Latch(cl.UserEvent(self.memory.context))

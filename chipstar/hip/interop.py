@@ -15,14 +15,15 @@ def hipGetBackendNativeHandles(stream: int, handles: int, count: int) -> int:
     With null `handles`, stores how many there are in `count`.
     """
     on = state.stream(stream)
+    require(handles or count, "both results are null")
+    if handles:
+        on.expose_queue()
     values = (
         ctypes.addressof(_BACKEND),
         *on.device.backend.native_handles(on.member),
         on.queue.native,
     )
-    require(handles or count, "both results are null")
     if handles:
-        on.expose_queue()
         (ctypes.c_uint64 * len(values)).from_address(handles)[:] = list(values)
     if count:
         ctypes.c_int.from_address(count).value = len(values)

@@ -20,6 +20,7 @@ class Event:
     def __init__(self, device: Device, flags: int = 0) -> None:
         self.device = device
         self.flags = flags
+        self.timed = not flags & hipEventDisableTiming
         self._marker: Marker | None = None
         # Set by a capture that took the latest record, and cleared when it ends.
         self.capture: Capture | None = None
@@ -47,7 +48,7 @@ class Event:
                 if occupant:
                     occupant.stop_repeats()
                 _listed[self._place] = self
-                native.chipstar_list_event(self.handle, self.device.index)
+                native.chipstar_list_event(self.handle, self.device.index, self.timed)
 
     def stop_repeats(self) -> None:
         self._take_record(unlist=True)
@@ -86,7 +87,7 @@ class Event:
         for event in (start, self):
             event._check_not_captured()
             marker = event.marker
-            if event.flags & hipEventDisableTiming or marker is None:
+            if not event.timed or marker is None:
                 cause = "was created with hipEventDisableTiming" if marker else "has no record"
                 raise HipError(hipError_t.hipErrorInvalidHandle, f"an event {cause}")
             stamps.append(marker)
@@ -114,6 +115,8 @@ class Record:
                 hipError_t.hipErrorInvalidHandle,
                 "the event and the stream are on different devices",
             )
+        if self.event.timed:
+            stream.keep_time()
         self.event.marker = stream.mark()
         self.event.capture = None
         self.event.allow_repeats()

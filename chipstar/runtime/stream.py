@@ -77,8 +77,10 @@ class Stream:
         self.is_null = null
         self.blocking = not null and not flags & hipStreamNonBlocking
         self.member = 0 if null else device.least_used_member()
-        self.queue = device.backend.new_queue(self.member)
-        self._queues = {self.member: self.queue}
+        self._timed = bool(settings().trace)
+        self.queue = device.backend.new_queue(self.member, self._timed)
+        # Earlier ones are kept: a thread may still be waiting for one.
+        self._queues = {(self.member, self._timed): self.queue}
         self.identity = new_handle()
         self.handle = 0 if null else streams.add(self, self.identity)
         key = self.handle or HANDLE_STEP * device.index
@@ -136,6 +138,7 @@ class Stream:
     def expose_queue(self) -> None:
         """The program may now enqueue work itself, so waits can no longer be skipped."""
         with ordering:
+            self.keep_time()
             self._exposed = True
             self.gate.close()
             self.device.note_work()
@@ -149,14 +152,26 @@ class Stream:
                 raise HipError(
                     hipError_t.hipErrorIllegalState, "the program holds the stream's queue"
                 )
-            if member not in self._queues:
-                self._queues[member] = self.device.backend.new_queue(member)
-            self.gate.close()
             self.device.note_work()
-            self._queues[member].wait_for([self.tail()])
+            self._change_queue(member, self._timed)
             self._submitted += 1
-            self.member, self.queue = member, self._queues[member]
-            self.gate.record.queue = self.queue.native
+
+    def keep_time(self) -> None:
+        """Gives later markers time stamps. The caller holds the ordering lock.
+
+        A stream starts without them, because on NVIDIA they double the cost of a small copy.
+        """
+        if not self._timed:
+            self._change_queue(self.member, True)
+
+    def _change_queue(self, member: int, timed: bool) -> None:
+        if (member, timed) not in self._queues:
+            self._queues[member, timed] = self.device.backend.new_queue(member, timed)
+        queue = self._queues[member, timed]
+        self.gate.close()
+        queue.wait_for([self.queue.mark()])
+        self.member, self._timed, self.queue = member, timed, queue
+        self.gate.record.queue, self.gate.record.timed = queue.native, timed
 
     def set_capture(self, capture: Capture | None) -> None:
         with ordering:

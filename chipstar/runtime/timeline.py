@@ -24,7 +24,7 @@ class _Clock:
     """Relates a device's clock to the host's, by the quickest of a few round trips."""
 
     def __init__(self, device: Device) -> None:
-        self._queue = device.backend.new_queue()
+        self._queue = device.backend.new_queue(timed=True)
         _, self.offset = min(self._read() for _ in range(_CLOCK_READINGS))
 
     def _read(self) -> tuple[int, int]:

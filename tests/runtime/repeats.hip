@@ -46,7 +46,7 @@ CASE(a_record_stands_for_the_work_before_it) {
   Event start, stop;
   for (int pass = 0, want = 0; pass < 3; ++pass) {
     Hold hold(first);
-    REPEATED(true, hipEventRecord(start, first));
+    REPEATED(pass, hipEventRecord(start, first));  // the first changes the queue
     step<<<1, 1, 0, first>>>(value, value, 1, slow / 4);
     REPEATED(true, hipEventRecord(stop, first));
     EQUAL(hipEventQuery(stop), hipErrorNotReady);
@@ -61,9 +61,24 @@ CASE(a_record_stands_for_the_work_before_it) {
   }
 }
 
+CASE(the_first_timed_record_keeps_the_streams_order) {
+  Stream stream(hipStreamNonBlocking);
+  Buffer<> value;
+  Event start, stop;
+  for (int delay : {0, slow}) step<<<1, 1, 0, stream>>>(value, value, 1, delay);
+  OK(hipEventRecord(start, stream));
+  step<<<1, 1, 0, stream>>>(value, value, 2, 0);
+  REPEATED(true, hipEventRecord(stop, stream));
+  OK(hipEventSynchronize(stop));
+  EQUAL(value.at(), 3 * 4 + 2);
+  float milliseconds = -1;
+  OK(hipEventElapsedTime(&milliseconds, start, stop));
+  CHECK(milliseconds >= 0);
+}
+
 CASE(the_latest_record_counts_whoever_made_it) {
   Stream held(hipStreamNonBlocking);
-  Event event;
+  Event event(hipEventDisableTiming);
   Hold hold(held);
   for (int pass = 0; pass < 2; ++pass) {
     REPEATED(true, hipEventRecord(event, held));
@@ -80,7 +95,7 @@ CASE(the_latest_record_counts_whoever_made_it) {
 
 CASE(waiting_for_a_record_reports_a_fault) {
   Stream stream;
-  Event event;
+  Event event(hipEventDisableTiming);
   for (int wanted : {0, 0, 1}) {
     trap_if<<<1, 1, 0, stream>>>(wanted);
     REPEATED(true, hipEventRecord(event, stream));

@@ -10,7 +10,7 @@ struct record {
 
 static struct event {
   pthread_mutex_t lock;
-  uint64_t handle, device;
+  uint64_t handle, device, timed;
   struct record latest;
 } events[EVENTS];
 
@@ -21,9 +21,9 @@ static struct event* lock_event(uint64_t handle) {
 }
 
 /* The event's place must be empty. */
-EXPORT void chipstar_list_event(uint64_t handle, uint64_t device) {
+EXPORT void chipstar_list_event(uint64_t handle, uint64_t device, uint64_t timed) {
   struct event* event = lock_event(handle);
-  event->handle = handle, event->device = device;
+  event->handle = handle, event->device = device, event->timed = timed;
   pthread_mutex_unlock(&event->lock);
 }
 
@@ -42,13 +42,15 @@ int replay_record(hipEvent_t handle, hipStream_t stream, hipError_t* status) {
   const struct driver* driver = &gate->driver;
   struct event* event = lock_event((uint64_t)handle);
   void* marker;
-  int done = event->handle == (uint64_t)handle && event->device == gate->device && driver->mark &&
+  int done = event->handle == (uint64_t)handle && event->device == gate->device &&
+             event->timed <= gate->timed && driver->mark &&
              !driver->mark(gate->queue, 0, NULL, &marker);
   if (done) {
     count_repeat(gate);
     if (driver->flush(gate->queue)) this_thread.last_error = *status = hipErrorRuntimeOther;
     if (event->latest.marker) driver->release_event(event->latest.marker);
-    event->latest = (struct record){marker, gate->stream_identity, gate->submitted + gate->replayed};
+    uint64_t position = gate->submitted + gate->replayed;
+    event->latest = (struct record){marker, gate->stream_identity, position};
   }
   pthread_mutex_unlock(&event->lock);
   unlock_gate(gate);

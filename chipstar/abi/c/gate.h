@@ -36,6 +36,7 @@ struct gate {
   uint64_t stream_identity, device;
   void* queue;
   struct driver driver;
+  uint64_t timed; /* the queue serves events that need time stamps */
   /* Counts of commands: Python's as of its last visit, those repeated here, and how many of both
    * are known to be done. */
   uint64_t submitted, replayed, completed;
