@@ -48,6 +48,7 @@ def _emit_ir(tools: Tools, source: Argument, flags: Sequence[Argument]) -> str:
     tools.clang(
         *language_flags(),
         *("--offload-device-only", "-fno-discard-value-names", "-fno-builtin", "-ffp-contract=on"),
+        "-fcheck-new",  # a device's `new` cannot throw: it gives null
         # Without this, clang ignores the headers' `#pragma float_control` on this target.
         *("-Xclang", "-fexperimental-strict-floating-point"),
         *flags,

@@ -20,7 +20,7 @@ from chipstar.spirv.ir.values import (
     constant,
 )
 from chipstar.spirv.reader import expansions
-from chipstar.spirv.reader.imports import call_import
+from chipstar.spirv.reader.imports import WRONG_STAND_IN, call_import
 from chipstar.spirv.reader.lines import LineTracker
 
 if TYPE_CHECKING:
@@ -195,7 +195,7 @@ class FunctionReader:
             case "FunctionCall":
                 args = [self.value(arg) for arg in operands[1:]]
                 symbol, imported = self.index.linkage(operands[0])
-                if imported:
+                if imported or symbol.startswith(WRONG_STAND_IN):
                     return call_import(b, symbol, type, args)
                 return b.call(self.loader.function(operands[0]), *args)
             case "FunctionPointerCallINTEL":

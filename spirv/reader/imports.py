@@ -14,6 +14,8 @@ INTRINSIC_PREFIX = "__chip_v1_"
 INTERNAL_PREFIX = "__chip_internal_"
 # The writer prints an operation's name, and its PTX in a string: neither may hold OpenCL C.
 _INTERNAL_SYMBOL = re.compile(r'\w+ ([\w.]+|ptx!? [^"\\\n\r]*)', re.ASCII)
+# The translator's own version of this intrinsic finds an overflow in most products.
+WRONG_STAND_IN = "spirv.llvm_umul_with_overflow_"
 
 _Expansion = Callable[[Builder, str, Type, Sequence[Value]], Value]
 
@@ -106,7 +108,7 @@ def _operation(symbol: str) -> str | None:
 def call_import(builder: Builder, symbol: str, type: Type, args: Sequence[Value]) -> Value:
     if op := _operation(symbol):
         return builder.emit(op, type, *args)
-    if name := _llvm_name(symbol):
+    if name := _llvm_name(symbol.replace(WRONG_STAND_IN, "llvm.umul.with.overflow.")):
         return _LLVM[name](builder, name, type, args)
     if symbol.startswith("__chip_v"):
         raise UnsupportedError(f"'{symbol}' needs a newer release of chipstar")

@@ -200,6 +200,8 @@ DEVICE_CASE(half_pairs, 32) {
   CHECK(amd_mixed_dot(p, q, .5f, false) == 36.5f && amd_mixed_dot(p, q, 0, true) == 1);
   CHECK(__half2_raw(q * 2).data.y == 8 && __half_raw(q.x).data == 3 && float2(q).y == 4);
   CHECK(fma(opaque(_Float16(3)), _Float16(683), _Float16(-1)) == 2048);
+  static_assert(std::is_assignable_v<half, volatile __half_raw &> &&
+                std::is_assignable_v<half, volatile __half_raw>);
   __shared__ volatile half cell;
   cell = q.y;
   CHECK(half(cell) == 4 && HIPRT_MAX_NORMAL_FP16 == 65504);

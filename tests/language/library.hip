@@ -108,6 +108,55 @@ HOST_CASE(a_timed_launch_deduces_a_template) {
   REQUIRE(size.read()[0] == 2);
 }
 
+// The translator replaces some of these by functions of its own.
+template <class T> __host__ __device__ void apply_builtins(T a, T b, unsigned long long *&out) {
+  T result;
+  *out++ = __builtin_add_overflow(a, b, &result), *out++ = result;
+  *out++ = __builtin_sub_overflow(a, b, &result), *out++ = result;
+  *out++ = __builtin_mul_overflow(a, b, &result), *out++ = result;
+  *out++ = __builtin_elementwise_add_sat(a, b), *out++ = __builtin_elementwise_sub_sat(a, b);
+}
+
+HOST_CASE(compiler_builtins) {
+  using Results = std::array<unsigned long long, 8 * 8 + 10>;
+  auto compute = [] __host__ __device__(ulonglong2 in, Results & results) {
+    auto *out = &results[0];
+    auto [a, b] = std::make_pair(in.x, in.y);
+    apply_builtins<int8_t>(a, b, out), apply_builtins<uint8_t>(a, b, out);
+    apply_builtins<int16_t>(a, b, out), apply_builtins<uint16_t>(a, b, out);
+    apply_builtins<int32_t>(a, b, out), apply_builtins<uint32_t>(a, b, out);
+    apply_builtins<int64_t>(a, b, out), apply_builtins<uint64_t>(a, b, out);
+    *out++ = __builtin_rotateleft8(a, b), *out++ = __builtin_rotateright16(a, b);
+    *out++ = __builtin_rotateleft32(a, b), *out++ = __builtin_rotateright64(a, b);
+    *out++ = __builtin_rotateright32(a, b), *out++ = __builtin_rotateleft64(a, b);
+    *out++ = __builtin_bswap16(a) ^ __builtin_bswap32(b), *out++ = __builtin_bswap64(a);
+    *out++ = __builtin_bitreverse8(a), *out++ = __builtin_bitreverse16(b);
+  };
+  const unsigned long long values[] = {
+      0,          1,          3,          56,         64,         127,   0x8000,
+      0x7fffffff, 1ull << 31, 1ull << 32, 1ull << 63, ~0ull >> 1, ~0ull, 0x123456789abcdef1};
+  std::vector<ulonglong2> inputs;
+  for (auto a : values)
+    for (auto b : values)
+      inputs.push_back({a, b});
+  auto got = on_device<Results>(inputs, compute);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    Results wanted;
+    compute(inputs[i], wanted);
+    for (size_t n = 0; n < wanted.size(); ++n)
+      if (got[i][n] != wanted[n])
+        fail(__LINE__, "result " + std::to_string(n) + " of input " + std::to_string(i));
+  }
+}
+
+DEVICE_CASE(new_makes_arrays_of_any_size_or_gives_null, 1) {
+  int3 *few = new int3[opaque(5ul)], *too_many = new int3[opaque(1ul << 40)];
+  CHECK(few != nullptr && too_many == nullptr);
+  CHECK(opaque(few) != nullptr);
+  delete[] few;
+  delete[] opaque(too_many);
+}
+
 HOST_CASE(wide_integers) {
   using Wide = unsigned _BitInt(128);
   using Signed = _BitInt(128);

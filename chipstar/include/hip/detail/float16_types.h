@@ -20,6 +20,9 @@ struct __CHIP_ONE {
   // As templates, the volatile forms leave the type trivially copyable.
   template <class = void>
   __CHIP_BOTH __CHIP_ONE(const volatile __CHIP_ONE &other) : __x(other.__x) {}
+  template <class = void> __CHIP_BOTH __CHIP_ONE(const volatile __CHIP_RAW_ONE &raw) : __x(raw.x) {}
+  template <class = void>
+  __CHIP_BOTH __CHIP_ONE(const volatile __CHIP_RAW_ONE &&raw) : __x(raw.x) {}
   template <class = void> __CHIP_BOTH void operator=(const __CHIP_ONE &other) volatile {
     __x = other.__x;
   }
