@@ -9,6 +9,7 @@
 
 #include <cstdio>
 #include <string>
+#include <utility>
 #include <vector>
 
 __global__ void add(int* value) { ++*value; }
@@ -29,11 +30,20 @@ static int count_to(int limit) {
   return value;
 }
 
-static void alarm_every(int microseconds, void (*handler)(int), bool repeat) {
+// pyopencl allocates through this, so the signal arrives while Python's lock is held. A timer
+// could also hit malloc, where no program can call exit safely.
+static thread_local bool interrupt;
+void* operator new(size_t size) {
+  if (std::exchange(interrupt, false)) raise(SIGUSR1);
+  return malloc(size);
+}
+void operator delete(void* memory) noexcept { free(memory); }
+
+static void tick_with(void (*handler)(int)) {
   struct sigaction action = {};  // without SA_RESTART, so that system calls are interrupted
   action.sa_handler = handler;
   sigaction(SIGALRM, &action, nullptr);
-  itimerval timer = {{0, repeat ? microseconds : 0}, {0, microseconds}};
+  itimerval timer = {{0, 1000}, {0, 1000}};
   setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
@@ -53,7 +63,7 @@ int main(int, char** words) {
   std::string scene = words[1];
   if (scene == "ticking") {
     static volatile sig_atomic_t ticks;
-    alarm_every(1000, [](int) { ticks = 1; }, true);
+    tick_with([](int) { ticks = 1; });
     int counted = count_to(2000);
     printf("%d %d ", counted, ticks);
   }
@@ -71,12 +81,12 @@ int main(int, char** words) {
     }
     printf("%d %d ", failed, count_to(4));
   }
-  if (scene == "exit in calls" || scene == "exit in launches") {
+  if (scene == "exit in a call") {
     count_to(1);
-    alarm_every(20000, [](int) { exit(9); }, false);
-    for (size_t free, total;;)
-      if (scene == "exit in calls") hipMemGetInfo(&free, &total);
-      else add<<<1, 1>>>(counter);
+    signal(SIGUSR1, [](int) { exit(9); });
+    hipStream_t stream;
+    interrupt = true;
+    hipStreamCreate(&stream);
   }
   if (scene == "stuck" || scene == "stuck with handler") {
     if (scene != "stuck") signal(SIGINT, [](int) { exit(9); });

@@ -49,9 +49,8 @@ def test_children_forked_beside_pending_work_exit_cleanly(play):
     assert (result.stdout, result.stderr) == ("0 4 hipSuccess\n", "")
 
 
-@pytest.mark.parametrize("scene", ["exit in calls", "exit in launches"])
-def test_a_signal_handler_may_call_exit_inside_a_call(play, scene):
-    assert [play(scene).returncode for _ in range(3)] == [9] * 3
+def test_a_signal_handler_may_call_exit_inside_a_call(play):
+    assert play("exit in a call").returncode == 9
 
 
 STUCK_SCRIPT = """
