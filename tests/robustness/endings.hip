@@ -9,6 +9,7 @@
 
 #include <cstdio>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -84,9 +85,12 @@ int main(int, char** words) {
   if (scene == "exit in a call") {
     count_to(1);
     signal(SIGUSR1, [](int) { exit(9); });
-    hipStream_t stream;
-    interrupt = true;
-    hipStreamCreate(&stream);
+    std::thread([] {
+      hipStream_t stream;
+      hipStreamCreate(&stream);
+      interrupt = true;
+      hipStreamCreate(&stream);
+    }).join();
   }
   if (scene == "stuck" || scene == "stuck with handler") {
     if (scene != "stuck") signal(SIGINT, [](int) { exit(9); });
