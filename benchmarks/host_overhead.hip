@@ -1,6 +1,6 @@
 // Times HIP calls beside plain OpenCL calls on the same device, in turns. host_overhead.py runs it.
 //   host_overhead                    a vector add, whose start is timed
-//   host_overhead LOADER [GROUP...]  prints "name hip_seconds baseline_seconds": medians for one call
+//   host_overhead LOADER [GROUP...]  prints "name hip_seconds baseline_seconds": medians for a call
 #include <dlfcn.h>
 #include <hip/hip_runtime.h>
 #include <pthread.h>
@@ -162,7 +162,8 @@ static void compare(const char* name, int count, const Work& ours, const Work& b
 }
 
 // The same work on both sides.
-template <class Either> void compare(const char* name, int count, Hip& hip, OpenCl& cl, Either work) {
+template <class Either>
+void compare(const char* name, int count, Hip& hip, OpenCl& cl, Either work) {
   compare(name, count, [&](int n) { work(hip, n); }, [&](int n) { work(cl, n); });
 }
 

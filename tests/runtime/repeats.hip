@@ -8,10 +8,10 @@ extern "C" std::atomic<uint64_t> chipstar_repeats;
 extern "C" uint64_t chipstar_spares_in_use();
 
 // The call succeeds, and the C library did it or did not.
-#define REPEATED(wanted, call)                         \
-  do {                                                 \
-    uint64_t before = chipstar_repeats;                \
-    OK(call);                                          \
+#define REPEATED(wanted, call)                      \
+  do {                                              \
+    uint64_t before = chipstar_repeats;             \
+    OK(call);                                       \
     EQUAL(chipstar_repeats - before, bool(wanted));    \
   } while (0)
 

@@ -22,7 +22,7 @@ typedef struct object object;
   X(void, PyEval_RestoreThread, void*)                 \
   X(void*, PyEval_SaveThread, void)                    \
   X(double, PyFloat_AsDouble, object*)                 \
-  X(long long, PyLong_AsLongLong, object*)             \
+  X(long, PyLong_AsLong, object*)                      \
   X(object*, PyObject_Call, object*, object*, object*) \
   X(object*, PyObject_GetAttr, object*, object*)       \
   X(object*, PyObject_Type, object*)                   \
@@ -64,7 +64,7 @@ static object* type_of(object* value) {
 }
 
 static int read_integer(object* value, int64_t least, int64_t most, int64_t* number) {
-  *number = PyLong_AsLongLong(value);
+  *number = PyLong_AsLong(value);
   return *number >= least && *number <= most && !(*number == -1 && PyErr_Occurred());
 }
 
