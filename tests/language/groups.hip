@@ -159,3 +159,9 @@ HOST_CASE(grid_sync) {
       REQUIRE(value == int((i++ + rounds * threads) % values.count) + rounds);
   }
 }
+
+DEVICE_CASE(the_last_tile_of_a_block_may_be_short, 43) {
+  auto tile = cg::tiled_partition(cg::this_thread_block(), opaque(8u));
+  tile.sync();
+  CHECK(tile.size() == (threadIdx.x < 40 ? 8 : 3) && tile.thread_rank() == threadIdx.x % 8);
+}

@@ -54,13 +54,16 @@ __CHIP_DEVICE group_state aligned_tile(const group_state &parent, u32 size) {
           parent.rank / size};
 }
 
-// `size` consecutive members of any group; the last tile of a set of lanes may be short.
+// `size` consecutive members of any group; the last tile may be short.
 __CHIP_DEVICE group_state tile(const group_state &parent, u32 size) {
   if (size == 0 || size > 32 || (size & (size - 1)) || parent.kind == group_kind::grid)
     __assert_fail("a tile is 1, 2, 4, 8, 16 or 32 threads of a block", "<device library>", 0,
                   "tiled_partition");
-  if (parent.kind == group_kind::block)
-    return aligned_tile(parent, size);
+  if (parent.kind == group_kind::block) {
+    group_state whole = aligned_tile(parent, size);
+    u32 left = parent.size - (parent.rank - whole.rank), missing = left < size ? size - left : 0;
+    return lane_group(whole.lanes & whole.lanes >> missing, whole.meta_size, whole.meta_rank);
+  }
   u32 lanes = 0;
   for (u32 rest = parent.lanes, rank = 0; rest; rest &= rest - 1, ++rank)
     lanes |= rank / size == parent.rank / size ? rest & -rest : 0;
