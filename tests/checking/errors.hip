@@ -86,6 +86,12 @@ __global__ void speak(int* data) {
   data[100] = 1;
 }
 
+__global__ void give_up(int* data, int when) {
+  if (when == 1) __builtin_trap(); // early
+  *data = 1;
+  if (when == 2) __builtin_trap(); // late
+}
+
 static void status(hipError_t error) { fprintf(stderr, "-> %s\n", hipGetErrorName(error)); }
 static void wait() { status(hipDeviceSynchronize()); }
 
@@ -249,6 +255,7 @@ static const struct {
        for (int* data : many) hipFree(data);
      }},
     {"printing", [] { Ints a; speak<<<1, 1>>>(a), wait(); }},
+    {"trapping", [] { Ints a; give_up<<<1, 1>>>(a, 1), wait(), give_up<<<1, 1>>>(a, 2), wait(); }},
     {"never_waiting", [] { poke_at(nullptr, 3); }},
     {"leaking", [] {
        void* data;

@@ -154,6 +154,11 @@ def test_nothing_is_reported_unless_asked_for(program, run):
     assert result.returncode == 0
 
 
+def test_a_trap_has_its_line_without_checking(program, run):
+    text = sections(run(program, "trapping").stderr, SOURCE)["trapping"]
+    assert re.findall(r"hipDeviceSynchronize: (\w+): block .* a trap", text) == ["early", "late"]
+
+
 def test_a_wrong_setting_names_the_valid_ones(program, run):
     result = run(program, "null", env=environment() | {"CHIP_CHECK": "everything"})
     assert "CHIP_CHECK='everything' is not one of: memory, race" in result.stderr
