@@ -28,6 +28,8 @@ from chipstar.spirv.writers.binary import FULL_ORDERING
 _WORKGROUP, _SUBGROUP = 2, 3
 _FIRST_INDEPENDENT_LANES_ARCHITECTURE = _FIRST_MATCH_ARCHITECTURE = 70
 _FIRST_REDUCE_ARCHITECTURE = 80
+# NVIDIA's limit in z. HIP's blocks may be deeper.
+_DEEPEST_WORK_GROUP = 64
 
 
 def _uses_warps(kernel: Function) -> bool:
@@ -131,7 +133,8 @@ class _Lowering:
         self.warp = _Ptx(target.ptx_architecture) if self.ptx else _Subgroups()
         uses_warps = _uses_warps(kernel)
         # Subgroups follow ranks for certain only in a one-dimensional work-group.
-        self.flattened = uses_warps and not self.ptx
+        self.on_subgroups = uses_warps and not self.ptx
+        self.flattened = self.on_subgroups or block[2] > _DEEPEST_WORK_GROUP
         self.divergent = (
             Uniformity(kernel, doomed_blocks(kernel)).divergent if uses_warps else set()
         )
@@ -217,4 +220,4 @@ def lower(compilation: Compilation, block: Dim3) -> None:
     rewrite(module.kernel, lowering.rule)
     clean(module.kernel)
     module.work_group = (prod(block), 1, 1) if lowering.flattened else block
-    module.subgroup_size = WARP_SIZE if lowering.flattened else 0
+    module.subgroup_size = WARP_SIZE if lowering.on_subgroups else 0

@@ -70,6 +70,11 @@ def test_only_exchanges_between_lanes_get_a_fence(features, kernel, target, fenc
     assert after.count("OpFunctionCall") - before.count("OpFunctionCall") == fences
 
 
+def test_a_block_deeper_than_nvidia_allows_becomes_one_row(features):
+    assert process(features, "direct", NVIDIA, block=(2, 1, 64)).plan.work_group == (2, 1, 64)
+    assert process(features, "direct", NVIDIA, block=(1, 1, 128)).plan.work_group == (128, 1, 1)
+
+
 def test_source_keeps_what_makes_code_fast(features):
     source = process(features, "wide", NVIDIA, block=(32, 4, 1)).code.decode()
     assert "reqd_work_group_size(32, 4, 1)" in source

@@ -99,3 +99,9 @@ DEVICE_CASE(lanes_that_skip_a_barrier_may_work_on_before_they_return, 64) {
   }
   CHECK(seen == (threadIdx.x < 8 ? 8 : threadIdx.x < 40 ? 32 : 0));
 }
+
+DEVICE_CASE(a_deep_block, 2, 1, 200) {
+  CHECK(threadIdx.y == 0 && __lane_id() == (threadIdx.z * 2 + threadIdx.x) % 32);
+  CHECK(__shfl_xor(threadIdx.z, 2) == (threadIdx.z ^ 1));
+  CHECK(__syncthreads_count(threadIdx.z >= 150) == 100);
+}
