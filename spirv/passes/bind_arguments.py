@@ -2,19 +2,27 @@
 
 Problem: until here, pointers and runtime buffers are stand-in operations.
 
-Rewrite: each one that is still used becomes an argument, and a slot of the launch plan.
+Rewrite: each one that is still used becomes an argument, and a slot of the launch plan. Of the
+argument block, thread loops take only the pieces that they read, if those are few: PoCL allocates
+a copy of each argument, and one of more than 16 bytes costs as much as several small ones.
 
 Limits: none.
 """
 
 from chipstar.spirv.analyses.origins import space_of
+from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir import operations as ops
-from chipstar.spirv.ir.edit import substitute
-from chipstar.spirv.ir.types import PTR
-from chipstar.spirv.ir.values import Argument, Instruction, Value, constant_bits
+from chipstar.spirv.ir.builder import Builder
+from chipstar.spirv.ir.cleanup import remove_dead_code
+from chipstar.spirv.ir.edit import rewrite, substitute
+from chipstar.spirv.ir.types import I64, PTR, integer, vector
+from chipstar.spirv.ir.values import Argument, Function, Instruction, Value, constant_bits
 from chipstar.spirv.passes.context import Compilation
 from chipstar.spirv.passes.parameters import BLOCK_ALIGNMENT
 from chipstar.spirv.plan import Service, Slot
+
+_PIECE = vector(I64, 2)
+_MAX_PIECES = 2
 
 
 def _bind(stand_in: Instruction) -> tuple[Slot, Argument]:
@@ -40,9 +48,49 @@ def _bind(stand_in: Instruction) -> tuple[Slot, Argument]:
     return Slot("data"), argument
 
 
+def _reads(kernel: Function) -> dict[Instruction, int] | None:
+    """The offset of each load from the argument block, unless it is used in any other way."""
+    users, reads = cfg.users(kernel), {}
+    blocks = [i for i in kernel.instructions() if i.op == "chip.argument_block"]
+    pending: list[tuple[Value, int]] = [(block, 0) for block in blocks]
+    for address, offset in pending:
+        for user in users.get(address, ()):
+            if user.op == "Offset" and (step := constant_bits(user.args[1])) is not None:
+                pending.append((user, offset + step))
+            elif user.op == "Load" and not user.type.is_composite and not offset % user.type.size:
+                reads[user] = offset
+            else:
+                return None
+    return reads
+
+
+def _bind_pieces(kernel: Function, block_bytes: int) -> dict[Slot, Argument]:
+    reads, starts = _reads(kernel) or {}, [-_PIECE.size]
+    for offset in sorted(reads.values()):
+        if offset >= starts[-1] + _PIECE.size:
+            starts.append(min(offset & -I64.size, block_bytes - _PIECE.size))
+    if len(starts) - 1 > _MAX_PIECES or not all(0 <= at < block_bytes for at in reads.values()):
+        return {}
+    pieces = {Slot("value", at, _PIECE.size): Argument(_PIECE, "arguments") for at in starts[1:]}
+
+    def read(b: Builder, load: Instruction) -> Value | None:
+        if load not in reads:
+            return None
+        slot = next(slot for slot in pieces if reads[load] < slot.offset + slot.size)
+        word, skipped = divmod(reads[load] - slot.offset, I64.size)
+        bits = b.shr(b.extract(pieces[slot], word), 8 * skipped)
+        return b.reinterpret(b.resize(bits, integer(8 * load.type.size)), load.type)
+
+    rewrite(kernel, read)
+    remove_dead_code(kernel)
+    return pieces
+
+
 def run(compilation: Compilation) -> None:
     kernel = compilation.module.kernel
     bound: dict[Slot, Argument] = {}
+    if compilation.target.thread_mapping == "loops" and not compilation.arguments_spilled:
+        bound = _bind_pieces(kernel, compilation.argument_bytes)
     replaced: dict[Value, Value] = {}
     for instruction in kernel.instructions():
         if instruction.op in ops.HIDDEN_ARGUMENTS:
