@@ -139,6 +139,12 @@ class _Lowering:
             Uniformity(kernel, doomed_blocks(kernel)).divergent if uses_warps else set()
         )
         self.home = cfg.home_blocks(kernel)
+        # Lanes leave a spin lock one by one, and a checked kernel cannot count on their meeting.
+        self.arrive_apart = (
+            target.check != "none"
+            and self.ptx >= _FIRST_INDEPENDENT_LANES_ARCHITECTURE
+            and bool(polling_loops(kernel, cfg.loop_nest(kernel)))
+        )
         self.counter = SharedVariable("barrier_count", 4, 4)
 
     def position(self, b: Builder, axis: int) -> Value:
@@ -156,6 +162,8 @@ class _Lowering:
         return b.add(b.mul(b.add(b.mul(z, self.block[1]), y), self.block[0]), x)
 
     def barrier(self, b: Builder) -> Value:
+        if self.arrive_apart:
+            return b.emit("ptx! barrier.sync 0;", VOID)
         return b.emit("ControlBarrier", VOID, _WORKGROUP, _WORKGROUP, FULL_ORDERING)
 
     def count(self, b: Builder, predicate: Value) -> Value:
