@@ -71,6 +71,8 @@ DEVICE_CASE(a_nonzero_magnitude_says_nothing_of_the_sign, 1) {
   CHECK(or_one(opaque(-2.f)) < 0 && (std::abs(x) <= 0 ? 1 : x) < 0);
 }
 
+DEVICE_CASE(log1p_keeps_the_smallest_number, 1) { CHECK(log1p(opaque(-0x1p-1074)) == -0x1p-1074); }
+
 DEVICE_CASE(fast_functions, 64) {
   float x = opaque(.05f * (threadIdx.x + 1)), sine, cosine;
   auto near = [](float got, float wanted) {

@@ -150,7 +150,7 @@ struct Mipmap {
     for (unsigned i = 0; i < 3; ++i) {
       hipArray_t level;
       OK(hipGetMipmappedArrayLevel(&level, handle, i));
-      OK(hipArrayGetInfo(nullptr, &extent, &flags, level));
+      OK(hipArrayGetInfo(nullptr, &extent, nullptr, level));
       Floats values;
       for (size_t slice = 0; slice <= extent.depth; ++slice)
         values.insert(values.end(), extent.width * std::max<size_t>(extent.height, 1),

@@ -45,7 +45,6 @@ __CHIP_DRIVER_UNARY(erf)
 __CHIP_DRIVER_UNARY(exp10)
 __CHIP_DRIVER_UNARY(expm1)
 __CHIP_DRIVER_UNARY(lgamma)
-__CHIP_DRIVER_UNARY(log1p)
 __CHIP_DRIVER_UNARY(rsqrt)
 __CHIP_DRIVER_UNARY(sinh)
 __CHIP_DRIVER_UNARY(sinpi)
@@ -57,7 +56,12 @@ __CHIP_DRIVER_BINARY(remainder)
 #undef __CHIP_DRIVER_UNARY
 #undef __CHIP_DRIVER_BINARY
 
+__CHIP_OPENCL(float, log1p, float)
+__CHIP_OPENCL(double, log1p, double)
+
 __CHIP_BEGIN_EXACT
+// PoCL's loses the smallest numbers, and their sign.
+__CHIP_UNARY(log1p, __chip::magnitude_bits(x) < 4 ? x : __spirv_ocl_log1p(x))
 // LLVM 19 can take `fabs(x) > 0` to mean that x is positive. It does not look through
 // canonicalize, which the pipeline removes.
 __CHIP_UNARY(fabs, __builtin_elementwise_abs(__builtin_elementwise_canonicalize(x)))
