@@ -202,6 +202,7 @@ DEVICE_CASE(half_pairs, 32) {
   CHECK(fma(opaque(_Float16(3)), _Float16(683), _Float16(-1)) == 2048);
   static_assert(std::is_assignable_v<half, volatile __half_raw &> &&
                 std::is_assignable_v<half, volatile __half_raw>);
+  static_assert(__half_as_ushort(__ushort_as_half(7)) == 7);
   __shared__ volatile half cell;
   cell = q.y;
   CHECK(half(cell) == 4 && HIPRT_MAX_NORMAL_FP16 == 65504);

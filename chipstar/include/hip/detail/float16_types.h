@@ -5,6 +5,8 @@ struct __CHIP_ONE {
 
   __CHIP_ONE() = default;
   __CHIP_BOTH constexpr __CHIP_ONE(const __CHIP_RAW_ONE &raw) : __x(raw.x) {}
+  // Or a temporary would take the volatile form below.
+  __CHIP_BOTH constexpr __CHIP_ONE(const __CHIP_RAW_ONE &&raw) : __x(raw.x) {}
   __CHIP_BOTH __CHIP_ONE(float x) : __x(__CHIP_FORMAT::nearest(x)) {}
   __CHIP_BOTH __CHIP_ONE(double x) : __x(__chip::narrow<__CHIP_FORMAT>(x, __chip::rn)) {}
   // An integer that float holds exactly is rounded only once on the short way.
