@@ -139,12 +139,10 @@ class _Lowering:
             Uniformity(kernel, doomed_blocks(kernel)).divergent if uses_warps else set()
         )
         self.home = cfg.home_blocks(kernel)
-        # Lanes leave a spin lock one by one, and a checked kernel cannot count on their meeting.
-        self.arrive_apart = (
-            target.check != "none"
-            and self.ptx >= _FIRST_INDEPENDENT_LANES_ARCHITECTURE
-            and bool(polling_loops(kernel, cfg.loop_nest(kernel)))
-        )
+        # Lanes leave a spin lock one by one. Before an ordinary barrier, NVIDIA's assembler may
+        # take what they read under the lock to be the same in all of them.
+        independent = self.ptx >= _FIRST_INDEPENDENT_LANES_ARCHITECTURE
+        self.arrive_apart = independent and bool(polling_loops(kernel, cfg.loop_nest(kernel)))
         self.counter = SharedVariable("barrier_count", 4, 4)
 
     def position(self, b: Builder, axis: int) -> Value:

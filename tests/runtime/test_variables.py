@@ -70,7 +70,7 @@ def test_choosing_among_platforms(run_python):
             "CHIP_OCL_USE_ALLOC_STRATEGY",
             "fast",
             "NotInitialized",
-            "usm, intelusm, svm, bufferdevaddr",
+            "usm, svm, bufferdevaddr, intelusm",
         ),
         ("CHIP_OCL_USE_ALLOC_STRATEGY", "bufferdevaddr", "NotSupported", "which has: usm, svm"),
         ("CHIP_BE", "level0", "NotInitialized", "opencl"),
