@@ -40,7 +40,7 @@ def draw(sections: list[Section], path: Path) -> None:
 
     matplotlib.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "chipstar", "font.size": 9}
     rows = [len(section.figures) + 1 for section in sections]
-    page = Figure(figsize=(8, 0.23 * sum(rows) + 1), layout="constrained")
+    page = Figure(figsize=(8.5, 0.23 * sum(rows) + 1), layout="constrained")
     panels = page.subplots(len(sections), sharex=True, height_ratios=rows)
     for panel, section in zip(panels, sections, strict=True):
         speeds = [figure.speed for figure in section.figures]
@@ -49,7 +49,7 @@ def draw(sections: list[Section], path: Path) -> None:
         bars = panel.barh(names, [speed - 1 for speed in speeds], left=1, color=colours)
         panel.bar_label(bars, [f"{speed:.2f}" for speed in speeds], padding=3)
         panel.axvline(1, color="black", linewidth=0.8)
-        panel.set(title=section.heading, xscale="log", xlim=(0.1, 30))
+        panel.set(title=section.heading, xscale="log", xlim=(0.04, 45))
         panel.set_xticks([0.25, 0.5, 1, 2, 4, 8, 16], ["0.25", "0.5", "1", "2", "4", "8", "16"])
         panel.minorticks_off()
         panel.invert_yaxis()
