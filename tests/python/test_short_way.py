@@ -190,7 +190,8 @@ print("pyopencl" in sys.modules, "pocl" in open("/proc/self/maps").read())"""
 
 
 def test_ctrl_c_interrupts_a_wait():
-    code = """import chipstar, os
+    code = """import chipstar, os, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts ignoring it
 module = chipstar.compile("__global__ void wait(int *x) { while (!atomicAdd(x, 0)); }")
 flag = chipstar.zeros(1, "i4")
 module.kernel("wait")(1, 1, (flag,))
