@@ -7,6 +7,7 @@ import platform
 import shutil
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 from rattler import BuildString, Channel, PackageRecord, RepoDataRecord, install
 
@@ -68,7 +69,7 @@ def _download_and_link(prefix: Path, records: list[RepoDataRecord]) -> None:
     shutil.rmtree(downloads, ignore_errors=True)
 
 
-def main() -> int:
+def _attempt() -> int:
     try:
         install_toolchain(toolchain.managed_prefix(), toolchain.LOCK_FILE)
     except KeyboardInterrupt:
@@ -80,5 +81,13 @@ def main() -> int:
     return 0
 
 
+def main() -> NoReturn:
+    status = _attempt()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    # rattler's threads may still be running, and can abort a Python that is finalising.
+    os._exit(status)
+
+
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
