@@ -15,7 +15,8 @@ from pathlib import Path
 import programs
 from report import Figure, Section, duration
 
-from chipstar.backends.opencl.driver import cl, driver_library
+from chipstar.backends.opencl.binding import cl
+from chipstar.backends.opencl.driver import driver_library
 from chipstar.runtime import state
 
 SOURCE = Path(__file__).with_suffix(".hip")
@@ -71,7 +72,7 @@ def _warm_start(program: str, variables: dict[str, str]) -> Section:
 def measure(program: str | None = None) -> list[Section]:
     variables = programs.environment()
     with programs.built(SOURCE, program) as executable:
-        output = subprocess.check_output([executable, cl._cl.__file__], env=variables, text=True)
+        output = subprocess.check_output([executable, cl.__file__], env=variables, text=True)
         start = _warm_start(executable, variables)
     times = {name: (float(a), float(b)) for name, a, b in map(str.split, output.splitlines())}
     calls = [Figure(label, *times[name], time_at_most=most) for name, label, most in CALLS]

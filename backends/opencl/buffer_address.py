@@ -11,6 +11,7 @@ from typing import Any
 from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.errors import OutOfMemoryError, UnavailableError
 from chipstar.backends.interface import Block, MemoryKind, Place, Queue
+from chipstar.backends.opencl.binding import info
 from chipstar.backends.opencl.driver import check, core, extension
 from chipstar.backends.opencl.strategy import Strategy, release_buffer
 from chipstar.settings import Settings
@@ -40,7 +41,7 @@ class BufferAddresses(Strategy):
         self._write = core("clEnqueueWriteBuffer", "ippupppupp")
         self._copy = core("clEnqueueCopyBuffer", "ippppppupp")
         self._fill = core("clEnqueueFillBuffer", "ipp*pppupp")
-        self._devices = list(context.devices)
+        self._devices = info(context, "DEVICES")
 
     def _allocate(self, kind: MemoryKind, size: int, device: Any) -> Block:
         if kind != "device":

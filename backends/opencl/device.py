@@ -9,8 +9,8 @@ from chipstar.backends.capabilities import Capabilities, strategy_for
 from chipstar.backends.errors import BuildError, UnavailableError
 from chipstar.backends.groups import common_capabilities
 from chipstar.backends.interface import Built
+from chipstar.backends.opencl.binding import cl
 from chipstar.backends.opencl.buffer_address import BufferAddresses
-from chipstar.backends.opencl.driver import cl
 from chipstar.backends.opencl.program import Program
 from chipstar.backends.opencl.queue import Latch, Marker, Queue
 from chipstar.backends.opencl.strategy import Strategy
@@ -100,12 +100,12 @@ class Device:
     def build(self, code: bytes, spirv: bool, options: str) -> Program:
         if self.capabilities.ptx_architecture:
             options += " -cl-nv-verbose"  # puts register counts in the log
-        create = cl._cl._create_program_with_il if spirv else cl._cl._Program
+        create = cl._create_program_with_il if spirv else cl._Program
         return self._build(lambda context: create(context, code), options, None)
 
     def restore(self, built: Built, options: str) -> Program:
         def create(context: Any) -> Any:
-            return cl._cl._Program(context, self.handles, [built.binary] * self.member_count)
+            return cl._Program(context, self.handles, [built.binary] * self.member_count)
 
         return self._build(create, options, built.log)
 

@@ -9,13 +9,9 @@ from chipstar import cache_files, log
 from chipstar.abi.library import signals_kept
 from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.errors import BackendError, NoDeviceError
+from chipstar.backends.opencl.binding import cl, environment_kept, info
 from chipstar.backends.opencl.device import Device, Member, Platform
-from chipstar.backends.opencl.driver import (
-    cl,
-    environment_kept,
-    platforms_of,
-    provoke_signal_handlers,
-)
+from chipstar.backends.opencl.driver import platforms_of, provoke_signal_handlers
 from chipstar.backends.opencl.probe import read_capabilities, why_unusable
 from chipstar.settings import Settings
 
@@ -96,7 +92,7 @@ class Survey:
             devices = platform.get_devices()
             provoke_signal_handlers(platform)
             if not devices:
-                self.skipped.append((platform.name, "it has no devices"))
+                self.skipped.append((info(platform, "NAME"), "it has no devices"))
         except Exception as error:
             self.skipped.append((f"platform {number}", str(error)))
             return
@@ -104,7 +100,7 @@ class Survey:
             try:
                 capabilities = read_capabilities(device)
                 if reason := why_unusable(device, capabilities):
-                    self.skipped.append((f"{capabilities.name} ({platform.name})", reason))
+                    self.skipped.append((f"{capabilities.name} ({capabilities.platform})", reason))
                 else:
                     self.usable.append(Found(number, index, device, capabilities, bundled))
             except Exception as error:
@@ -177,7 +173,9 @@ def _partition(found: Found, parts: int) -> list[tuple[Any, Capabilities]]:
         pieces = found.handle.create_sub_devices(equally)[:parts]
     except cl.Error as error:
         raise NoDeviceError(f"CHIP_DEVICE_PARTITION: cannot split {whole.name}: {error}") from None
-    return [(piece, whole._replace(compute_units=piece.max_compute_units)) for piece in pieces]
+    return [
+        (piece, whole._replace(compute_units=info(piece, "MAX_COMPUTE_UNITS"))) for piece in pieces
+    ]
 
 
 def _visible(count: int, listed: str | None) -> list[int]:
@@ -221,7 +219,7 @@ def open_devices(chosen: Settings, matching: list[Found]) -> list[Device]:
     platforms: dict[int, Platform] = {}
     devices: list[Device] = []
     for members in _grouped(visible, chosen.groups):
-        handle = members[0].handle.platform
+        handle = info(members[0].handle, "PLATFORM")
         device = platforms.setdefault(handle.int_ptr, Platform(handle, chosen)).add(members)
         record = device.capabilities
         log.info(f"device {len(devices)} is {record.name} ({record.platform})")

@@ -1,61 +1,23 @@
-"""pyopencl, and the OpenCL functions that it does not wrap or that must take plain addresses.
+"""The OpenCL functions that pyopencl does not wrap, or that must take plain addresses.
 
 Those come from the ICD loader that pyopencl loaded, because its wheel bundles its own.
 """
 
 import ctypes
-import itertools
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import suppress
 from typing import Any
 
 from chipstar.abi.library import libc
 from chipstar.backends.errors import BackendError, OutOfMemoryError, OutOfResourcesError
+from chipstar.backends.opencl.binding import cl, status_name
 
 _CODES = {"p": ctypes.c_uint64, "i": ctypes.c_int32, "u": ctypes.c_uint32, "*": ctypes.c_void_p}
 _ICD2_TAG = int.from_bytes(b"OPENCL31", "big")
 _OUT_OF_MEMORY = (-4, -6, -61)
 _OUT_OF_RESOURCES = (-5, -54, -55)
 
-
-def _variable_names() -> set[bytes]:
-    """From C's list: os.environ does not see what a driver adds."""
-    entries = ctypes.POINTER(ctypes.c_char_p).in_dll(libc, "environ")
-    names: set[bytes] = set()
-    for index in itertools.count():
-        if not (entries and entries[index]):
-            break
-        names.add(entries[index].partition(b"=")[0])
-    return names
-
-
-@contextmanager
-def environment_kept(**temporary: str) -> Iterator[None]:
-    """Sets variables for a while: the program must find its environment as it left it."""
-    names = _variable_names()
-    before = {name: os.environ[name] for name in temporary if name in os.environ}
-    os.environ.update(temporary)
-    try:
-        yield
-    finally:
-        for added in _variable_names() - names:
-            os.environb.pop(added, None)
-            os.unsetenv(added)
-        os.environ.update(before)
-
-
-def _import_pyopencl() -> Any:
-    # numpy comes with it. Inside a C++ program its BLAS is never used, and needs no threads.
-    embedded = getattr(sys, "chipstar_embedded", False)
-    with environment_kept(OPENBLAS_NUM_THREADS="1") if embedded else nullcontext():
-        import pyopencl
-    return pyopencl
-
-
-cl = _import_pyopencl()
-_loader = ctypes.CDLL(cl._cl.__file__)
+_loader = ctypes.CDLL(cl.__file__)
 
 
 def prototype(signature: str) -> Any:
@@ -82,7 +44,7 @@ def address_of(function: Any) -> int:
 def check(status: int, action: str) -> None:
     if not status:
         return
-    message = f"the driver could not {action}: {cl.status_code.to_string(status, 'error %d')}"
+    message = f"the driver could not {action}: {status_name(status)}"
     if status in _OUT_OF_MEMORY:
         raise OutOfMemoryError(message)
     raise (OutOfResourcesError if status in _OUT_OF_RESOURCES else BackendError)(message)

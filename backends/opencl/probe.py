@@ -7,7 +7,8 @@ import struct
 from typing import Any, Literal
 
 from chipstar.backends.capabilities import Capabilities
-from chipstar.backends.opencl.driver import cl, device_info
+from chipstar.backends.opencl.binding import cl, info
+from chipstar.backends.opencl.driver import device_info
 from chipstar.settings import Strategy
 
 _SVM_CAPABILITIES = 0x1053
@@ -68,16 +69,16 @@ def _time_stamp_khz() -> int:
 
 
 def kind_of(device: Any) -> Literal["gpu", "accel", "cpu"]:
-    if device.type & cl.device_type.GPU:
+    if info(device, "TYPE") & cl.device_type.GPU:
         return "gpu"
-    return "cpu" if device.type & cl.device_type.CPU else "accel"
+    return "cpu" if info(device, "TYPE") & cl.device_type.CPU else "accel"
 
 
 def read_capabilities(device: Any) -> Capabilities:
-    extensions = set(device.extensions.split())
+    extensions = set(info(device, "EXTENSIONS").split())
     kind = kind_of(device)
     svm = _number(device, _SVM_CAPABILITIES)
-    major = int(device.version.split()[1][0])
+    major = int(info(device, "VERSION").split()[1][0])
     ptx = 0
     if "cl_nv_device_attribute_query" in extensions:
         ptx = 10 * _number(device, _NV_MAJOR) + _number(device, _NV_MINOR)
@@ -85,32 +86,34 @@ def read_capabilities(device: Any) -> Capabilities:
     subgroup_sizes = memoryview(device_info(device, _SUBGROUP_SIZES)).cast("Q")
     pci = device_info(device, _PCI_BUS_INFO) if "cl_khr_pci_bus_info" in extensions else b""
     uuid = device_info(device, _UUID) if "cl_khr_device_uuid" in extensions else b""
-    name = device.name.strip()
+    name = info(device, "NAME").strip()
+    platform = info(device, "PLATFORM")
+    platform_version = info(platform, "VERSION")
     return Capabilities(
         name=name,
-        platform=device.platform.name,
-        driver_version=f"{device.driver_version} ({device.platform.version.strip()})",
+        platform=info(platform, "NAME"),
+        driver_version=f"{info(device, 'DRIVER_VERSION')} ({platform_version.strip()})",
         kind=kind,
         uuid=(uuid or hashlib.blake2b(name.encode(), digest_size=16).digest()).hex(),
         pci_address=struct.unpack_from("3I", pci) if pci else (0, 0, 0),
-        compute_units=device.max_compute_units,
-        clock_khz=counter_khz or 1000 * device.max_clock_frequency,
+        compute_units=info(device, "MAX_COMPUTE_UNITS"),
+        clock_khz=counter_khz or 1000 * info(device, "MAX_CLOCK_FREQUENCY"),
         wall_clock_khz=1_000_000 if ptx else counter_khz,
-        memory_bytes=device.global_mem_size,
-        cache_bytes=device.global_mem_cache_size,
-        shared_bytes=device.local_mem_size - (_NV_RESERVED_SHARED_BYTES if ptx else 0),
-        max_work_group=device.max_work_group_size,
-        max_parameter_bytes=device.max_parameter_size,
+        memory_bytes=info(device, "GLOBAL_MEM_SIZE"),
+        cache_bytes=info(device, "GLOBAL_MEM_CACHE_SIZE"),
+        shared_bytes=info(device, "LOCAL_MEM_SIZE") - (_NV_RESERVED_SHARED_BYTES if ptx else 0),
+        max_work_group=info(device, "MAX_WORK_GROUP_SIZE"),
+        max_parameter_bytes=info(device, "MAX_PARAMETER_SIZE"),
         registers_per_block=_number(device, _NV_REGISTERS) if ptx else 0,
-        error_correction=bool(device.error_correction_support),
-        shares_host_memory=kind == "cpu" or bool(device.host_unified_memory),
+        error_correction=bool(info(device, "ERROR_CORRECTION_SUPPORT")),
+        shares_host_memory=kind == "cpu" or bool(info(device, "HOST_UNIFIED_MEMORY")),
         strategies=_strategies(device, extensions),
         fine_grain_svm=bool(svm & _SVM_FINE),
         svm_atomics=bool(svm & _SVM_ATOMICS),
         # NVIDIA's driver maps all pinned memory into the GPU's address space.
         host_addresses="all" if kind == "cpu" or svm & _SVM_SYSTEM else "pinned" if ptx else "none",
         starts_without_flush=bool(ptx),
-        compiles_at_launch="PoCL" in device.platform.version,
+        compiles_at_launch="PoCL" in platform_version,
         takes_spirv=b"SPIR-V_1.4" in device_info(device, _IL_VERSION),
         # NVIDIA's compiler has generic pointers under CL2.0, though its driver does not say so.
         language="CL2.0" if ptx or major == 2 else "CL3.0" if major >= 3 else "CL1.2",
@@ -118,7 +121,7 @@ def read_capabilities(device: Any) -> Capabilities:
         doubles="cl_khr_fp64" in extensions,
         int64_atomics="cl_khr_int64_base_atomics" in extensions,
         correctly_rounded_divide=bool(
-            device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT
+            info(device, "SINGLE_FP_CONFIG") & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT
         ),
         subgroups_of_32=extensions >= _SUBGROUP_EXTENSIONS and 32 in subgroup_sizes,
         ptx_architecture=ptx,
@@ -127,9 +130,9 @@ def read_capabilities(device: Any) -> Capabilities:
 
 
 def why_unusable(device: Any, capabilities: Capabilities) -> str | None:
-    if not device.available or not device.compiler_available:
+    if not info(device, "AVAILABLE") or not info(device, "COMPILER_AVAILABLE"):
         return "it is not available, or has no compiler"
-    if device.address_bits != 64 or not device.endian_little:
+    if info(device, "ADDRESS_BITS") != 64 or not info(device, "ENDIAN_LITTLE"):
         return "its addresses are not 64-bit little-endian"
     if not capabilities.strategies:
         return "it has none of USM, SVM and cl_ext_buffer_device_address 1.0.2"

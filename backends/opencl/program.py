@@ -17,7 +17,8 @@ from chipstar.abi.library import (
 from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.errors import PointerRefusedError
 from chipstar.backends.interface import Built, Queue
-from chipstar.backends.opencl.driver import address_of, check, cl, core
+from chipstar.backends.opencl.binding import cl
+from chipstar.backends.opencl.driver import address_of, check, core
 from chipstar.backends.opencl.queue import Marker
 from chipstar.backends.opencl.strategy import Strategy
 from chipstar.spirv.plan import KernelInfo, LaunchPlan

@@ -5,7 +5,8 @@ from typing import Any
 
 from chipstar.backends import interface
 from chipstar.backends.errors import UnavailableError
-from chipstar.backends.opencl.driver import check, cl, core
+from chipstar.backends.opencl.binding import cl
+from chipstar.backends.opencl.driver import check, core
 
 _finish = core("clFinish", "ip")
 _flush = core("clFlush", "ip")
@@ -22,7 +23,7 @@ class Marker:
         return int(self.event.int_ptr)
 
     def done(self) -> bool:
-        status: int = self.event.command_execution_status
+        status: int = self.event.get_info(cl.event_info.COMMAND_EXECUTION_STATUS)
         check(min(status, 0), "run earlier work")
         return status == 0
 
@@ -58,14 +59,14 @@ class Queue:
         self.native: int = self.queue.int_ptr
 
     def mark(self) -> Marker:
-        marker = Marker(cl._cl._enqueue_marker_with_wait_list(self.queue))
+        marker = Marker(cl._enqueue_marker_with_wait_list(self.queue))
         self.flush()  # or whoever waits for the marker may wait for ever
         return marker
 
     def wait_for(self, markers: Sequence[interface.Marker]) -> None:
         events = [marker.event for marker in markers if isinstance(marker, Marker)]
         if events:
-            cl._cl._enqueue_barrier_with_wait_list(self.queue, events)
+            cl._enqueue_barrier_with_wait_list(self.queue, events)
 
     def flush(self) -> None:
         check(_flush(self.native), "start queued work")

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from chipstar.abi.library import DriverCalls, KernelRecord, libc, native
 from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.interface import Block, MemoryKind, Place, Queue, Rows
+from chipstar.backends.opencl.binding import info
 from chipstar.backends.opencl.driver import address_of, check, core
 from chipstar.settings import Settings
 
@@ -45,7 +46,7 @@ class Strategy(ABC):
     def __init__(self, context: Any, devices: Sequence[Capabilities], chosen: Settings) -> None:
         self.context = context
         self.context_handle: int = context.int_ptr
-        self.platform = context.devices[0].platform
+        self.platform = info(info(context, "DEVICES")[0], "PLATFORM")
         names = ("clFinish", "clFlush", "clEnqueueMarkerWithWaitList", "clReleaseEvent")
         self.driver_calls = DriverCalls(*(address_of(core(name, "i")) for name in names))
         self._on_cpus = all(device.kind == "cpu" for device in devices)

@@ -14,7 +14,8 @@ from chipstar import log
 from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.errors import OutOfMemoryError, UnavailableError
 from chipstar.backends.interface import Block, MemoryKind, Place, Queue
-from chipstar.backends.opencl.driver import address_of, check, cl, core
+from chipstar.backends.opencl.binding import cl, info
+from chipstar.backends.opencl.driver import address_of, check, core
 from chipstar.backends.opencl.strategy import Strategy
 from chipstar.settings import Settings
 
@@ -55,7 +56,7 @@ class SharedVirtualMemory(Strategy):
         self.concurrent_host_access = self._grain == "fine"
         atomics = all(device.svm_atomics for device in devices)
         self._fine_flags = _READ_WRITE | _FINE_GRAIN | (_ATOMICS if atomics else 0)
-        self._queue = cl.CommandQueue(context, context.devices[0])
+        self._queue = cl.CommandQueue(context, info(context, "DEVICES")[0])
 
     def _allocate(self, kind: MemoryKind, size: int, device: Any) -> Block:
         if kind == "host" and self._grain == "coarse-pinned":

@@ -47,6 +47,19 @@ def test_python_ends_quietly_with_work_pending_on_every_kind_of_stream(run_pytho
     assert outcome(run_python(code)) == (0, "", "")
 
 
+def test_a_cpp_program_loads_only_the_core_of_pyopencl_and_may_import_the_rest(run_python):
+    code = """if True:
+        import sys
+        sys.chipstar_embedded = True
+        from chipstar.runtime import state
+        handle = state.device(0).backend.native_handles()[1]
+        print("pyopencl" in sys.modules)
+        import pyopencl
+        print(pyopencl.Device.from_int_ptr(handle).address_bits)
+    """
+    assert outcome(run_python(code)) == (0, "False\n64\n", "")
+
+
 def test_foreign_python_settings_and_the_working_directory_are_ignored(play, tmp_path):
     for module in ("ctypes", "chipstar", "pyopencl"):
         (tmp_path / f"{module}.py").write_text("raise SystemExit('shadowed')")

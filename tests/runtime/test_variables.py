@@ -122,7 +122,8 @@ def test_jit_flags_reach_the_driver_and_a_failed_build_is_explained(play):
     result = play(CHIP_JIT_FLAGS="-Dget_global_id=( -Dget_group_id=(", **source)
     assert result.stdout == "21 hipErrorInvalidImage\n"
     assert re.search(r"options '-cl-std.* -Dget_global_id", result.stderr)
-    assert re.search(r"could not build kernel scale<2>.*its log:.*error", result.stderr, re.DOTALL)
+    explained = r"could not build kernel scale<2>.*BUILD_PROGRAM_FAILURE.*its log:.*error"
+    assert re.search(explained, result.stderr, re.DOTALL)
     result = play(CHIP_JIT_FLAGS_OVERRIDE="-cl-std=CL3.0 -DOTHER", **source)
     assert result.stdout == GOOD
     assert "options '-cl-std=CL3.0 -DOTHER'" in result.stderr
