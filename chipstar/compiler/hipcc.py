@@ -63,7 +63,7 @@ def _answer_query(words: Sequence[str]) -> None:
 
     # Build systems look for these two lines.
     if "--version" in words:
-        print(f"HIP version: {hipconfig.hip_version()}-chipstar", flush=True)
+        print(f"HIP version: {hipconfig.full_version()}", flush=True)
     if "-v" in words:
         found = f"Found HIP installation: {rocm_layout.root()}, version {hipconfig.hip_version()}"
         print(found, file=sys.stderr, flush=True)

@@ -15,9 +15,14 @@ def hip_version() -> str:
     return ".".join(re.findall(r"#define HIP_VERSION_(?:MAJOR|MINOR|PATCH) (\d+)", header))
 
 
+def full_version() -> str:
+    """Build systems split AMD's at the dash, and expect something after it."""
+    return f"{hip_version()}-chipstar"
+
+
 # Build systems know two platforms, and it is AMD's whose flags and libraries we take.
 _QUESTIONS: dict[tuple[str, str], tuple[str, Callable[[], object]]] = {
-    ("-v", "--version"): ("HIP's version", hip_version),
+    ("-v", "--version"): ("HIP's version", full_version),
     ("-p", "--path"): ("a directory laid out like ROCm's", rocm_layout.root),
     ("-R", "--rocmpath"): ("the same directory", rocm_layout.root),
     ("-l", "--hipclangpath"): ("where clang++ is", lambda: rocm_layout.root() / "llvm" / "bin"),

@@ -14,8 +14,8 @@ ARCHITECTURE = "spirv64"
 
 
 def _scripts() -> dict[str, str]:
-    def module(name: str) -> str:
-        return f'exec {shlex.quote(sys.executable)} -P -E -m chipstar.compiler.{name} "$@"'
+    def module(command: str) -> str:
+        return f'exec {shlex.quote(sys.executable)} -P -E -m chipstar.compiler.{command} "$@"'
 
     return {
         "bin/hipcc": module("hipcc"),
@@ -23,6 +23,7 @@ def _scripts() -> dict[str, str]:
         "bin/rocm_agent_enumerator": f"echo {ARCHITECTURE}",
         # CMake's HIP language refuses a compiler that is called hipcc.
         "llvm/bin/clang++": module("hipcc"),
+        "llvm/bin/clang-cpp": module("hipcc -E -x c"),
     }
 
 

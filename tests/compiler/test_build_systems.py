@@ -1,5 +1,6 @@
 """CMake, hipconfig and cucc."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -77,12 +78,17 @@ def test_cmake(shell, tmp_path, project, options):
     assert output_of(shell("build/demo")) == "9\n"
 
 
-def test_hipconfig(run):
+def test_hipconfig(run, tmp_path):
     root = Path(output_of(run("hipconfig", "--path")))
     for name in ("lib/libamdhip64.so", "lib/libhiprtc.so", "include/hip/hip_runtime.h"):
         assert (root / name).exists()
     version = output_of(run("hipconfig", "--version"))
-    assert version.startswith("7.")
+    assert re.fullmatch(r"7\.\d+\.\d+-\w+", version)
+    preprocessor = root / "llvm" / "bin" / "clang-cpp"
+    (tmp_path / "settings").write_text("size = SIZE")
+    assert (
+        output_of(run(preprocessor, "-P", "-DSIZE=3", tmp_path / "settings")).strip() == "size = 3"
+    )
     assert f"HIP version: {version}" in output_of(run(root / "bin" / "hipcc", "--version"))
     assert "platform     : amd\n" in output_of(run("hipconfig"))
     assert "--nonsense" in error_of(run("hipconfig", "--nonsense"))

@@ -7,6 +7,7 @@ if(NOT HIP_ROOT_DIR)
   message(FATAL_ERROR "chipstar's hipconfig must be on PATH")
 endif()
 execute_process(COMMAND "${hip_HIPCONFIG_EXECUTABLE}" --version OUTPUT_VARIABLE HIP_VERSION)
+string(REGEX REPLACE "-.*" "" HIP_VERSION "${HIP_VERSION}")
 
 set(HIP_PLATFORM amd)
 set(HIP_COMPILER clang)
