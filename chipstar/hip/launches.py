@@ -93,15 +93,30 @@ def hipExtLaunchMultiKernelMultiDevice(
     first: hipLaunchParams | None, count: int, flags: int
 ) -> None:
     """One launch on each device. Flags turn off the waits for all streams before and after."""
+    _launch_on_each(first, count, flags, cooperative=False)
+
+
+def hipLaunchCooperativeKernelMultiDevice(
+    first: hipLaunchParams | None, count: int, flags: int
+) -> None:
+    """A cooperative launch from a list of one. Grids on several devices cannot synchronise."""
+    _launch_on_each(first, count, flags, cooperative=True)
+
+
+def _launch_on_each(
+    first: hipLaunchParams | None, count: int, flags: int, cooperative: bool
+) -> None:
     check_flags(flags, _NO_WAIT_BEFORE | _NO_WAIT_AFTER)
     if first is None or not 0 < count <= len(state.devices()):
         raise invalid_value("the list is null, empty, or longer than that of the devices")
     listed = (hipLaunchParams * count).from_address(ctypes.addressof(first))
     streams = [state.stream(given.stream) for given in listed]
     require(len({on.device for on in streams}) == count, "two launches are on one device")
+    if cooperative and count > 1:
+        raise not_supported("grids on several devices cannot synchronise")
     launches = [
-        _prepare(given.func, given.gridDim, given.blockDim, given.args, given.sharedMem, on, False)
-        for given, on in zip(listed, streams, strict=True)
+        _prepare(each.func, each.gridDim, each.blockDim, each.args, each.sharedMem, on, cooperative)
+        for each, on in zip(listed, streams, strict=True)
     ]
     for on in () if flags & _NO_WAIT_BEFORE else streams:
         on.synchronize()

@@ -39,8 +39,6 @@ PUBLIC_HEADERS = [
 ]
 # Parts of HIP that a program fails to compile with, each with a name that stands for it.
 ABSENT = {
-    "this_multi_grid": "Groups that span several devices",
-    "texCubemapGrad": "Cubemap reads by gradient",
     "texture": "Texture references, which HIP deprecates",
 }
 _INTERNAL = re.compile(

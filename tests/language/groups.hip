@@ -50,6 +50,10 @@ DEVICE_CASE(amd_builtins, 40) {
   CHECK(__builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~1u, 5)) == 5 + max(lane - 1, 0));
   CHECK(__builtin_amdgcn_sdot4(opaque(0xff02), 0x0304, 1, false) == 6 &&
         __builtin_amdgcn_wavefrontsize() == 32);
+  char4 a = make_char4(opaque(127), -128, 16, 3), b = make_char4(1, 1, 17, -2);
+  CHECK(__hip_hc_add8pk(a, b) == make_char4(-128, -127, 33, 1) &&
+        __hip_hc_sub8pk(a, b) == make_char4(126, 127, -1, 5) &&
+        __hip_hc_mul8pk(a, b) == make_char4(127, -128, 16, -6));
   CHECK(__builtin_amdgcn_udot4(opaque(0xff02), 0x0304, 1, false) == 774);
   if (lane >= 2) {
     __builtin_amdgcn_wave_barrier();
@@ -158,6 +162,22 @@ HOST_CASE(grid_sync) {
     for (int value : values.read())
       REQUIRE(value == int((i++ + rounds * threads) % values.count) + rounds);
   }
+}
+
+__global__ void swap_across_grids(int *values) {
+  cg::multi_grid_group all = cg::this_multi_grid();
+  int *seen = values + all.size(), rank = all.thread_rank();
+  values[rank] = rank + 10 * all.num_grids() + all.grid_rank();
+  all.sync();
+  seen[rank] = values[all.size() - 1 - rank];
+}
+
+HOST_CASE(a_multi_grid_group_on_one_device) {
+  Buffer<int> values(8);
+  void *arguments[] = {&values.data};
+  hipLaunchParams launch = {(void *)swap_across_grids, 2, 2, arguments, 0, 0};
+  OK(hipLaunchCooperativeKernelMultiDevice(&launch, 1, 0));
+  REQUIRE(values.read() == std::vector{10, 11, 12, 13, 13, 12, 11, 10});
 }
 
 DEVICE_CASE(the_last_tile_of_a_block_may_be_short, 43) {

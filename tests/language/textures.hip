@@ -183,8 +183,8 @@ HOST_CASE(mipmaps) {
   for (const Mipmap *mipmap : {&line, &volume, &lines, &cubes})
     OK(hipCreateTextureObject(&textures.emplace_back(), &mipmap->resource, &modes, nullptr));
   Buffer<hipTextureObject_t> all(textures);
-  using Ten = std::array<float, 10>;
-  auto got = on_device<Ten>(Floats{.9f}, [t = all.data] __device__(float x, Ten &out) {
+  using Reads = std::array<float, 13>;
+  auto got = on_device<Reads>(Floats{.9f}, [t = all.data] __device__(float x, Reads &out) {
     out = {tex1DLod<float>(t[0], x, 1),
            tex1DGrad<float>(t[0], x, 0, 1),
            tex3DLod<float>(t[1], x, x, x, 1),
@@ -194,9 +194,13 @@ HOST_CASE(mipmaps) {
            tex2DLayeredLod<float>(t[3], x, x, 7, 2),
            tex2DLayeredGrad<float>(t[3], x, x, 7, {0, .5f}, {0, 0}),
            texCubemapLod<float>(t[3], 0, -x, 0, 1),
-           texCubemapLayeredLod<float>(t[3], 0, 0, x, 1, 2)};
+           texCubemapLayeredLod<float>(t[3], 0, 0, x, 1, 2),
+           // A face is four texels wide, and spans twice the distance to it.
+           texCubemapGrad<float>(t[3], 0, -2, 0, {2, 0, 0, 0}, {0, 0, 0, 0}),
+           texCubemapGrad<float>(t[3], 1, -2, 0, {0, 0, 0, 0}, {8, -16, 0, 0}),
+           texCubemapLayeredGrad<float>(t[3], 0, 0, 1, 1, {0, 0, 0, 0}, {0, 2, 0, 0})};
   });
-  REQUIRE(got[0] == Ten{20, 30, 21, 13, 22, 31, 37, 27, 23, 40});
+  REQUIRE(got[0] == Reads{20, 30, 21, 13, 22, 31, 37, 27, 23, 40, 23, 13, 40});
   for (hipTextureObject_t texture : textures)
     OK(hipDestroyTextureObject(texture));
 }

@@ -220,6 +220,7 @@ CASE(devices_exchange_data_in_order) {
   void* on_second[] = {&there.data, &there.data, &add, &delay};
   hipLaunchParams both[] = {{(void*)step, 1, 1, on_first, 0, first},
                             {(void*)step, 1, 1, on_second, 0, second}};
+  FAILS(hipLaunchCooperativeKernelMultiDevice(both, 2, 0), hipErrorNotSupported);
   OK(hipExtLaunchMultiKernelMultiDevice(both, 2, 0));
   OK(hipStreamQuery(first));
   CHECK(here.at() == 17 && there.at() == 17);

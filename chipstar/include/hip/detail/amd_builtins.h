@@ -4,6 +4,7 @@
 #include <hip/detail/integer.h>
 #include <hip/detail/synchronization.h>
 #include <hip/detail/warp.h>
+#include <hip/hip_vector_types.h>
 
 // A hint to let other warps run, which they do anyway.
 __CHIP_DEVICE void __builtin_amdgcn_s_sleep(int) {}
@@ -31,3 +32,8 @@ __CHIP_DEVICE unsigned __builtin_amdgcn_udot4(unsigned a, unsigned b, unsigned s
                                               bool saturate) {
   return __chip::packed_dot<8>(a, b, start, saturate);
 }
+
+// Each byte wraps on its own.
+__CHIP_DEVICE char4 __hip_hc_add8pk(char4 a, char4 b) { return a + b; }
+__CHIP_DEVICE char4 __hip_hc_sub8pk(char4 a, char4 b) { return a - b; }
+__CHIP_DEVICE char4 __hip_hc_mul8pk(char4 a, char4 b) { return a * b; }

@@ -108,6 +108,15 @@ public:
   static __CHIP_DEVICE unsigned block_rank() { return __chip::block_rank(); }
 };
 
+// A cooperative launch never spans devices, so this is the one grid.
+class multi_grid_group : public thread_group {
+public:
+  using thread_group::thread_group;
+
+  static __CHIP_DEVICE unsigned num_grids() { return 1; }
+  static __CHIP_DEVICE unsigned grid_rank() { return 0; }
+};
+
 class thread_block : public thread_group {
 public:
   using thread_group::thread_group;
@@ -219,6 +228,8 @@ __CHIP_DEVICE grid_group this_grid() {
   return grid_group({__chip::group_kind::grid, grid_group::num_blocks() * threads,
                      grid_group::block_rank() * threads + thread_block::thread_rank(), 0, 1, 0});
 }
+
+__CHIP_DEVICE multi_grid_group this_multi_grid() { return multi_grid_group(this_grid().__state); }
 
 __CHIP_DEVICE coalesced_group coalesced_threads() {
   return coalesced_group(__chip::lane_group(__activemask(), 1, 0));

@@ -23,15 +23,19 @@
   __CHIP_TEXTURE(                                                                                  \
       name##Grad, (__CHIP_LIST parameters, Step dx, Step dy),                                      \
       __chip::sample_mipmap(image, {axes, __VA_ARGS__}, __chip::level_for(image, axes, dx, dy)))
+#define __CHIP_CUBE(name, parameters, layer)                                                       \
+  __CHIP_LEVELS(name, parameters, __chip::cube_point(image, x, y, z, layer))                       \
+  __CHIP_TEXTURE(name##Grad, (__CHIP_LIST parameters, float4 dx, float4 dy),                       \
+                 __chip::sample_mipmap(image, __chip::cube_point(image, x, y, z, layer),           \
+                                       __chip::cube_level(image, x, y, z, dx, dy)))
 
 __CHIP_GRADIENTS(tex1D, (float x), 1, float, x, 0, 0, 0)
 __CHIP_GRADIENTS(tex2D, (float x, float y), 2, float2, x, y, 0, 0)
 __CHIP_GRADIENTS(tex3D, (float x, float y, float z), 3, float4, x, y, z, 0)
 __CHIP_GRADIENTS(tex1DLayered, (float x, int layer), 1, float, x, 0, 0, layer)
 __CHIP_GRADIENTS(tex2DLayered, (float x, float y, int layer), 2, float2, x, y, 0, layer)
-__CHIP_LEVELS(texCubemap, (float x, float y, float z), __chip::cube_point(image, x, y, z, 0))
-__CHIP_LEVELS(texCubemapLayered, (float x, float y, float z, int layer),
-              __chip::cube_point(image, x, y, z, layer))
+__CHIP_CUBE(texCubemap, (float x, float y, float z), 0)
+__CHIP_CUBE(texCubemapLayered, (float x, float y, float z, int layer), layer)
 __CHIP_TEXTURE(tex2Dgather, (float x, float y, int channel = 0),
                __chip::gather(image, x, y, channel))
 // Address and filter modes do not apply: an index out of range reads zeros.
@@ -43,4 +47,5 @@ __CHIP_TEXTURE(tex1Dfetch, (int x),
 #undef __CHIP_TEXTURE
 #undef __CHIP_LEVELS
 #undef __CHIP_GRADIENTS
+#undef __CHIP_CUBE
 #undef __CHIP_LIST

@@ -166,15 +166,44 @@ __CHIP_DEVICE float level_for(const image_v1 *image, int axes, Step dx, Step dy)
   return log2(fmax(along_x, along_y)) / 2;
 }
 
+// The face of a cube that a direction points at.
+struct cube_face {
+  int axis;
+  float sign;
+
+  __CHIP_DEVICE cube_face(float x, float y, float z)
+      : axis(fabs(x) > fabs(y) && fabs(x) > fabs(z) ? 0 : fabs(y) > fabs(z) ? 1 : 2),
+        sign((axis == 0 ? x : axis == 1 ? y : z) < 0 ? -1 : 1) {}
+
+  // A vector's parts across the face, down it, and out through it.
+  __CHIP_DEVICE float3 parts(float x, float y, float z) const {
+    return {axis == 0 ? -sign * z : axis == 1 ? x : sign * x, axis == 1 ? sign * z : -y,
+            sign * (axis == 0 ? x : axis == 1 ? y : z)};
+  }
+};
+
+__CHIP_DEVICE float half_side(const image_v1 *cube) {
+  return cube->normalized_coordinates ? .5f : .5f * cube->level(0).extent[0];
+}
+
 // Faces are in the order +x, -x, +y, -y, +z, -z.
 __CHIP_DEVICE sample_point cube_point(const image_v1 *image, float x, float y, float z, int layer) {
-  int axis = fabs(x) > fabs(y) && fabs(x) > fabs(z) ? 0 : fabs(y) > fabs(z) ? 1 : 2;
-  float major = axis == 0 ? x : axis == 1 ? y : z, sign = major < 0 ? -1 : 1;
-  float s = axis == 0 ? -sign * z : axis == 1 ? x : sign * x, t = axis == 1 ? sign * z : -y;
-  const int *extent = image->level(0).extent;
-  float half_side = image->normalized_coordinates ? .5f : .5f * extent[0];
-  return {2, (s / fabs(major) + 1) * half_side, (t / fabs(major) + 1) * half_side, 0,
-          6 * clamp_index(layer, extent[2] / 6) + 2 * axis + (major < 0)};
+  cube_face face(x, y, z);
+  float3 at = face.parts(x, y, z);
+  return {2, (at.x / at.z + 1) * half_side(image), (at.y / at.z + 1) * half_side(image), 0,
+          6 * clamp_index(layer, image->level(0).extent[2] / 6) + 2 * face.axis + (face.sign < 0)};
+}
+
+// The level for two steps of a direction, by how far each moves its point on the face.
+__CHIP_DEVICE float cube_level(const image_v1 *image, float x, float y, float z, float4 dx,
+                               float4 dy) {
+  cube_face face(x, y, z);
+  float3 at = face.parts(x, y, z);
+  auto on_face = [&](float4 step) {
+    float3 by = face.parts(step.x, step.y, step.z);
+    return float2(by.x - at.x / at.z * by.z, by.y - at.y / at.z * by.z) * (half_side(image) / at.z);
+  };
+  return level_for(image, 2, on_face(dx), on_face(dy));
 }
 
 // One channel of each of the four texels that linear filtering would use.
