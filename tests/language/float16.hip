@@ -199,6 +199,7 @@ DEVICE_CASE(half_pairs, 32) {
   PAIRS(half, half, half2, 0x3c00)
   CHECK(amd_mixed_dot(p, q, .5f, false) == 36.5f && amd_mixed_dot(p, q, 0, true) == 1);
   CHECK(__half2_raw(q * 2).data.y == 8 && __half_raw(q.x).data == 3 && float2(q).y == 4);
+  CHECK((q.data * 2).x == 6 && q.data.y == 4);
   CHECK(fma(opaque(_Float16(3)), _Float16(683), _Float16(-1)) == 2048);
   static_assert(std::is_assignable_v<half, volatile __half_raw &> &&
                 std::is_assignable_v<half, volatile __half_raw>);

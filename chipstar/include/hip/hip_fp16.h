@@ -82,6 +82,9 @@ struct alignas(4) __half2_raw {
 #ifndef __HIP_NO_HALF_OPERATORS__
 #define __CHIP_OPERATORS
 #endif
+#ifdef __HIP__
+#define __CHIP_DATA __chip::half_pair
+#endif
 #include <hip/detail/float16_family.h>
 
 __CHIP_BOTH __half2 __half2half2(__half x) { return {x, x}; }

@@ -4,6 +4,7 @@
 //   bits
 //   __CHIP_NAME(before, after)      a function's name, around the format's
 //   __CHIP_PAIR                     if defined, a vector type that computes on both halves at once
+//   __CHIP_DATA                     if defined, the type of a member `data` that overlays the pair
 //   __CHIP_OPERATORS                if defined, arithmetic operators are wanted
 
 #include <hip/hip_vector_types.h>
@@ -21,4 +22,5 @@
 #undef __CHIP_RAW_TWO
 #undef __CHIP_NAME
 #undef __CHIP_PAIR
+#undef __CHIP_DATA
 #undef __CHIP_OPERATORS

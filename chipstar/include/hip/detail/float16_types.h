@@ -35,7 +35,16 @@ struct __CHIP_ONE {
 };
 
 struct alignas(4) __CHIP_TWO {
+#ifdef __CHIP_DATA
+  union {
+    struct {
+      __CHIP_ONE x, y;
+    };
+    __CHIP_DATA data;
+  };
+#else
   __CHIP_ONE x, y;
+#endif
 
   __CHIP_TWO() = default;
   __CHIP_BOTH constexpr __CHIP_TWO(const __CHIP_ONE &low, const __CHIP_ONE &high)
