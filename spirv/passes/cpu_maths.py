@@ -1,12 +1,12 @@
 """Floating point on CPUs.
 
 Problem: a CPU driver's exp, log, sin and cos are calls that cost many times a vector's worth of
-arithmetic, and its native_ functions miss HIP's error bounds. And a float outside an integer's
-range converts to rubbish, where GPUs saturate.
+arithmetic. Its native_ functions miss HIP's error bounds, as do Intel's erf and double cosh on some
+processors. And a float outside an integer's range converts to rubbish, where GPUs saturate.
 
 Rewrite: the single-precision functions become polynomials, which the vectoriser widens like any
-other code, so a thread's result does not depend on its lane. A native_ function becomes the
-precise one. Conversions saturate, and NaN gives 0.
+other code, so a thread's result does not depend on its lane. cosh is made of exp, and a native_
+function becomes the precise one. Conversions saturate, and NaN gives 0.
 
 Limits: sin and cos of more than _LARGEST_REDUCED stay with the driver. Conversions to 8 and 16
 bits do not saturate, nor do they on GPUs.
@@ -26,6 +26,15 @@ from chipstar.spirv.passes.context import Compilation
 _EXP = (0.5, 0.166666667, 0.0416664649, 0.00833331093, 0.00139336479, 0.000198909884)
 _SIN = (-0.166666667, 0.00833333187, -0.000198400865, 2.72499012e-06)
 _COS = (0.0416666647, -0.00138883029, 2.45479217e-05)
+# Least-squares fits of erf(x) / x - 1 in x^2 up to x = 1, and of log(erfc(x)) in x - 1 up to x = 4.
+_ERF = (
+    *(0.128379166, -0.37612626, 0.112835974, -0.0268543288),
+    *(0.00518931216, -0.000801885501, 7.88249745e-05),
+)
+_LOG_ERFC = (
+    *(-1.84960556, -2.63896632, -0.843126774, -0.0414619446),
+    *(0.0098166056, -0.00176506746, 0.000167904422),
+)
 # The series of 2 atanh(s) / s - 2, over s^2.
 _LOG = (2 / 3, 2 / 5, 2 / 7, 2 / 9, 2 / 11)
 # The high parts have so few bits that their multiples are exact.
@@ -33,6 +42,7 @@ _LN2_HIGH = float.fromhex("0x1.62e4p-1")
 _LN2_LOW = math.log(2) - _LN2_HIGH
 _HALF_PI_HIGH, _HALF_PI_LOW = float.fromhex("0x1.921fb544p+0"), 6.077100506506192e-11
 _LARGEST_REDUCED = 2.0**18
+_LARGEST_EXPONENT = 709.0
 # Adding this leaves the nearest integer in a float's low bits.
 _ROUNDER = 1.5 * 2**23
 _MANTISSA_BITS, _EXPONENT_BIAS = 23, 127
@@ -107,6 +117,14 @@ class _Floats:
         result = self.replace(result, "LessThan", x, 0.0, math.nan)
         return self.replace(result, "Equal", x, 0.0, -math.inf)
 
+    def erf(self, x: Value) -> Value:
+        size = self.op("ocl.fabs", x)
+        near = self.mad(x, self.polynomial(self.op("FMul", x, x), _ERF), x)
+        beyond = self.op("FSub", self.replace(size, "GreaterThan", size, 4.0, 4.0), 1.0)
+        far = self.op("FSub", 1.0, self.exp(self.polynomial(beyond, _LOG_ERFC)))
+        far = self.op("ocl.copysign", far, x)
+        return self.b.select(self.op("FOrdGreaterThan", size, 1.0), far, near)
+
     def sine(self, x: Value, quarter_turns: int) -> Value:
         b = self.b
         n, quadrant = self.nearest(x, 2 / math.pi)
@@ -132,10 +150,21 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
     "exp": _Floats.exp,
     "exp2": lambda floats, x: floats.exp(x, base_two=True),
     "log": _Floats.log,
+    "erf": _Floats.erf,
     "sin": lambda floats, x: floats.sine(x, 0),
     "cos": lambda floats, x: floats.sine(x, 1),
     "sincos": _Floats.sincos,
 }
+
+
+def _double_cosh(b: Builder, x: Value) -> Value:
+    floats = _Floats(b)
+    size = floats.op("ocl.fabs", x)
+    power = floats.op("ocl.exp", size)
+    result = b.cell(floats.mad(power, 0.5, floats.op("FDiv", 0.5, power)))
+    with b.when(floats.op("FOrdGreaterThan", size, _LARGEST_EXPONENT)):
+        result.set(floats.op("ocl.cosh", x))
+    return result.get()
 
 
 def _saturate(b: Builder, conversion: Instruction) -> Value:
@@ -155,6 +184,8 @@ def _lower(b: Builder, instruction: Instruction) -> Value | None:
     name = op.removeprefix("ocl.").removeprefix("native_")
     if name in _FUNCTIONS and type is F32:
         return _FUNCTIONS[name](_Floats(b), *instruction.args)
+    if name == "cosh" and type is F64:
+        return _double_cosh(b, *instruction.args)
     if not op.startswith("ocl.native_"):
         return None
     if name == "divide":
