@@ -44,6 +44,8 @@ class Capabilities(NamedTuple):
     subgroups_of_32: bool
     ptx_architecture: int
     clock: Literal["none", "ptx", "cycles"]
+    # It takes calls of LLVM's intrinsics in SPIR-V, and is faster with them.
+    llvm_intrinsics: bool = False
 
 
 def strategy_for(device: Capabilities, chosen: Settings) -> Strategy:
@@ -77,6 +79,7 @@ def target_for(device: Capabilities, chosen: Settings) -> Target:
         warps=warps,
         ptx_architecture=device.ptx_architecture,
         clock=device.clock,
+        llvm_intrinsics=device.llvm_intrinsics and spirv and loops,
         doubles=device.doubles,
         int64_atomics=device.int64_atomics,
         generic_pointers=device.generic_pointers,

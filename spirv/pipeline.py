@@ -49,6 +49,7 @@ _PASSES = (
     _Pass("wide-accesses"),
     _Pass("reducible-loops", tidy=True),
     _Pass("machine-operations", tidy=True),
+    _Pass("llvm-intrinsics", tidy=True),
     _Pass("bind-arguments", tidy=True),
     _Pass("thin-kernel", tidy=True),
     _Pass("address-spaces", tidy=True),

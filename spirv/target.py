@@ -25,6 +25,8 @@ class Target:
     ptx_architecture: int = 0
     # "cycles": an LLVM-based x86 driver, which can read the time-stamp counter.
     clock: Literal["none", "ptx", "cycles"] = "none"
+    # The driver hands calls of LLVM's intrinsics, x86's too, on to LLVM.
+    llvm_intrinsics: bool = False
     doubles: bool = True
     int64_atomics: bool = True
     generic_pointers: bool = True

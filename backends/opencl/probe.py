@@ -25,6 +25,7 @@ _PCI_BUS_INFO = 0x410F
 _USM_HOST, _USM_DEVICE, _USM_SHARED = 0x4190, 0x4191, 0x4192
 _BUFFER_ADDRESS = "cl_ext_buffer_device_address"
 _BUFFER_ADDRESS_VERSION = 1 << 22 | 2  # 1.0.2: a draft used the same name with other values
+_INTEL_CPU = "cl_intel_vec_len_hint"
 # The vote extension stands for subgroup operations that are right in divergent code.
 _SUBGROUP_EXTENSIONS = {
     "cl_intel_required_subgroup_size",
@@ -82,7 +83,8 @@ def read_capabilities(device: Any) -> Capabilities:
     ptx = 0
     if "cl_nv_device_attribute_query" in extensions:
         ptx = 10 * _number(device, _NV_MAJOR) + _number(device, _NV_MINOR)
-    counter_khz = _time_stamp_khz() if kind == "cpu" and os.uname().machine == "x86_64" else 0
+    on_x86 = kind == "cpu" and os.uname().machine == "x86_64"
+    counter_khz = _time_stamp_khz() if on_x86 else 0
     subgroup_sizes = memoryview(device_info(device, _SUBGROUP_SIZES)).cast("Q")
     pci = device_info(device, _PCI_BUS_INFO) if "cl_khr_pci_bus_info" in extensions else b""
     uuid = device_info(device, _UUID) if "cl_khr_device_uuid" in extensions else b""
@@ -126,6 +128,7 @@ def read_capabilities(device: Any) -> Capabilities:
         subgroups_of_32=extensions >= _SUBGROUP_EXTENSIONS and 32 in subgroup_sizes,
         ptx_architecture=ptx,
         clock="ptx" if ptx else "cycles" if counter_khz else "none",
+        llvm_intrinsics=on_x86 and ("PoCL" in platform_version or _INTEL_CPU in extensions),
     )
 
 

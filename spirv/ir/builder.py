@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from chipstar.spirv.binary import enum_value
 from chipstar.spirv.ir.folding import fold
 from chipstar.spirv.ir.operations import FLOAT_COMPARISONS, INTEGER_COMPARISONS
-from chipstar.spirv.ir.types import BOOL, I16, I32, I64, PTR, VOID, Type, vector
+from chipstar.spirv.ir.types import BOOL, I32, I64, PTR, VOID, Type, vector
 from chipstar.spirv.ir.values import (
     NO_FLAGS,
     Block,
@@ -14,7 +14,6 @@ from chipstar.spirv.ir.values import (
     Function,
     Instruction,
     Value,
-    composite,
     constant,
     defined_by,
 )
@@ -124,9 +123,7 @@ class Builder:
 
     def lane_mask(self, conditions: Value) -> Value:
         """A vector of bools as one bit per lane."""
-        type = conditions.type.with_scalar(I16)
-        weights = composite(type, [constant(I16, 1 << lane) for lane in range(type.count)])
-        return self.resize(self.reduce_lanes(self.select(conditions, weights, 0), self.or_), I32)
+        return self.emit("chip.lane_mask", I32, conditions)
 
     def builtin(self, name: str, axis: int) -> Value:
         """One of OpenCL's work-item functions, by its SPIR-V name."""

@@ -51,6 +51,16 @@ ATOMICS = ATOMIC_UPDATES | _names("AtomicLoad AtomicStore")
 # OpenCL.std functions that write a second result through their last argument.
 SECOND_RESULT = _names("ocl.fract ocl.frexp ocl.lgamma_r ocl.modf ocl.remquo ocl.sincos")
 
+# LLVM's names for operations, where the meaning is the same.
+LLVM_INTRINSICS = {
+    **{f"ocl.{name}": name for name in ("sqrt", "fabs", "copysign")},
+    **{f"ocl.f{name}": f"{name}num" for name in ("min", "max")},
+    **{f"ocl.{sign}_{name}": sign + name for sign in "su" for name in ("min", "max")},
+    "ocl.mad": "fmuladd",
+    "BitCount": "ctpop",
+}
+X86_SIGN_BITS = "x86.sse2.pmovmskb.128"
+
 # The flag of a two-way branch that nearly always goes the first way.
 EXPECTED = frozenset({"expected"})
 
@@ -89,7 +99,7 @@ _PURE = (
     | COMPOSITE
     | POINTER_CASTS
     | CONTEXT
-    | _names("Offset Bitcast BuiltIn chip.locate chip.judge")
+    | _names("Offset Bitcast BuiltIn chip.lane_mask chip.locate chip.judge")
 )
 _OTHER_FUNCTIONS = SECOND_RESULT | _names("llvm.readcyclecounter")
 _WRITES = ATOMIC_UPDATES | _names("Store AtomicStore CopyMemorySized chip.fill")

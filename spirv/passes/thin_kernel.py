@@ -5,7 +5,8 @@ only one. That takes time, and PoCL 7.1 crashes on loops that its own optimiser 
 
 Rewrite: the kernel only reads its position and calls a function that may not be inlined.
 PoCL inlines it all the same if it calls a built-in on vectors wider than a register, and
-conversions count as built-ins, so those are split.
+conversions count as built-ins, so those are split. It keeps to 256-bit registers unless the
+kernel passes something wider to a function, so the kernel calls an empty one.
 
 Limits: only with thread loops, whose code has no barriers. Registers are taken to be AVX's.
 """
@@ -14,10 +15,10 @@ from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import remove_dead_code
 from chipstar.spirv.ir.edit import rewrite, substitute
-from chipstar.spirv.ir.types import VOID, vector
-from chipstar.spirv.ir.values import Argument, Function, Instruction, Value, defined_by
+from chipstar.spirv.ir.types import I32, VOID, vector
+from chipstar.spirv.ir.values import Argument, Function, Instruction, Value, constant, defined_by
 from chipstar.spirv.passes.context import Compilation
-from chipstar.spirv.target import REGISTER_BYTES
+from chipstar.spirv.target import MAX_VECTOR_LANES, REGISTER_BYTES
 
 
 def _split_wide(b: Builder, instruction: Instruction) -> Value | None:
@@ -32,6 +33,13 @@ def _split_wide(b: Builder, instruction: Instruction) -> Value | None:
         part = instruction.copy(args, vector(type.scalar, half))
         results.append(_split_wide(b, part) or b.append(part))
     return b.shuffle(results[0], results[1], range(type.count))
+
+
+def _ask_for_wide_registers(b: Builder) -> None:
+    widest = vector(I32, MAX_VECTOR_LANES)
+    empty = Function("wide_registers", VOID, [Argument(widest)])
+    Builder(empty).return_()
+    b.call(empty, constant(widest, 0))
 
 
 def run(compilation: Compilation) -> None:
@@ -51,5 +59,7 @@ def run(compilation: Compilation) -> None:
         inner.no_alias = outer.no_alias or bool(outer.by_value)
     substitute(body, dict(zip(passed, body.arguments, strict=True)))
     remove_dead_code(body)
+    if compilation.target.llvm_intrinsics:
+        _ask_for_wide_registers(b)
     b.call(body, *passed.values())
     b.return_()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from chipstar.spirv.errors import UnsupportedError
 from chipstar.spirv.ir.builder import Builder
-from chipstar.spirv.ir.operations import PUBLIC_INTRINSICS
+from chipstar.spirv.ir.operations import LLVM_INTRINSICS, PUBLIC_INTRINSICS, X86_SIGN_BITS
 from chipstar.spirv.ir.types import BOOL, I32, Type, integer
 from chipstar.spirv.ir.values import NOTHING, Value, constant
 
@@ -64,8 +64,8 @@ def _extreme_with_nan(b: Builder, name: str, type: Type, args: Sequence[Value]) 
     return result
 
 
-def _as_opencl(function: str) -> _Expansion:
-    return lambda b, name, type, args: b.emit(f"ocl.{function}", type, *args)
+def _as(op: str) -> _Expansion:
+    return lambda b, name, type, args: b.emit(op, type, *args)
 
 
 def _identity(b: Builder, name: str, type: Type, args: Sequence[Value]) -> Value:
@@ -73,15 +73,17 @@ def _identity(b: Builder, name: str, type: Type, args: Sequence[Value]) -> Value
 
 
 _LLVM: dict[str, _Expansion] = {
+    **{name: _as(op) for op, name in LLVM_INTRINSICS.items()},
     **{f"{s}{o}.with.overflow": _with_overflow for s in "su" for o in ("add", "sub", "mul")},
-    **{f"{s}{o}.sat": _as_opencl(f"{s}_{o}_sat") for s in "su" for o in ("add", "sub")},
-    **{name: _as_opencl(name) for name in ("tan", "asin", "acos", "atan", "exp10")},
-    **{name: _as_opencl(name) for name in ("sinh", "cosh", "tanh")},
+    **{f"{s}{o}.sat": _as(f"ocl.{s}_{o}_sat") for s in "su" for o in ("add", "sub")},
+    **{name: _as(f"ocl.{name}") for name in ("tan", "asin", "acos", "atan", "exp10")},
+    **{name: _as(f"ocl.{name}") for name in ("sinh", "cosh", "tanh")},
     **dict.fromkeys(("lrint", "llrint", "lround", "llround"), _round_to_integer),
     **dict.fromkeys(("minimum", "maximum"), _extreme_with_nan),
     **dict.fromkeys(("scmp", "ucmp"), _three_way),
     **dict.fromkeys(("canonicalize", "launder.invariant.group", "expect"), _identity),
     **dict.fromkeys(("prefetch", "assume", "sideeffect"), lambda *_: NOTHING),
+    X86_SIGN_BITS: lambda b, name, type, args: b.lane_mask(b.binary("SLessThan", args[0], 0)),
     "ldexp": _ldexp,
     "frexp": _frexp,
     "is.constant": lambda *_: constant(BOOL, 0),

@@ -127,7 +127,7 @@ class _Ptx(_Subgroups):
 
 
 class _Lowering:
-    def __init__(self, compilation: Compilation, block: Dim3) -> None:
+    def __init__(self, compilation: Compilation, block: Dim3, arrive_apart: bool) -> None:
         kernel, target = compilation.module.kernel, compilation.target
         self.block, self.ptx = block, target.ptx_architecture if target.warps == "ptx" else 0
         self.warp = _Ptx(target.ptx_architecture) if self.ptx else _Subgroups()
@@ -139,10 +139,7 @@ class _Lowering:
             Uniformity(kernel, doomed_blocks(kernel)).divergent if uses_warps else set()
         )
         self.home = cfg.home_blocks(kernel)
-        # Lanes leave a spin lock one by one. Before an ordinary barrier, NVIDIA's assembler may
-        # take what they read under the lock to be the same in all of them.
-        independent = self.ptx >= _FIRST_INDEPENDENT_LANES_ARCHITECTURE
-        self.arrive_apart = independent and bool(polling_loops(kernel, cfg.loop_nest(kernel)))
+        self.arrive_apart = arrive_apart and bool(self.ptx)
         self.counter = SharedVariable("barrier_count", 4, 4)
 
     def position(self, b: Builder, axis: int) -> Value:
@@ -218,11 +215,14 @@ class _Lowering:
 
 def lower(compilation: Compilation, block: Dim3) -> None:
     module, kernel = compilation.module, compilation.module.kernel
-    # A lane in a polling loop relies on the hardware to let others run, so it cannot be dispatched.
     independent = compilation.target.ptx_architecture >= _FIRST_INDEPENDENT_LANES_ARCHITECTURE
-    if independent and not polling_loops(kernel, cfg.loop_nest(kernel)):
+    polls = independent and bool(polling_loops(kernel, cfg.loop_nest(kernel)))
+    # A lane in a polling loop relies on the hardware to let others run, so it cannot be dispatched.
+    if independent and not polls:
         name_active_lanes(kernel)
-    lowering = _Lowering(compilation, block)
+    # Lanes leave a spin lock one by one. Before an ordinary barrier, NVIDIA's assembler may take
+    # what they read under the lock to be the same in all of them.
+    lowering = _Lowering(compilation, block, arrive_apart=polls)
     rewrite(module.kernel, lowering.rule)
     clean(module.kernel)
     module.work_group = (prod(block), 1, 1) if lowering.flattened else block

@@ -21,7 +21,7 @@ from chipstar.spirv.ir.edit import (
 from chipstar.spirv.ir.outline import outline, region_blocks
 from chipstar.spirv.ir.ssa import demote, promote_variables
 from chipstar.spirv.ir.types import BOOL, PTR, VOID
-from chipstar.spirv.ir.values import TRUE, Argument, Block, Function, Instruction, Value
+from chipstar.spirv.ir.values import FALSE, TRUE, Argument, Block, Function, Instruction, Value
 from chipstar.spirv.passes.integers import load_value, store_value
 
 
@@ -35,6 +35,26 @@ class Detour:
     outputs: list[Value]
     # The way of a two-way branch that leads straight to the join: those lanes have nothing to do.
     idle_way: int | None
+
+
+def _go_on_if_agreed(b: Builder, branch: Instruction) -> None:
+    """Ends the block that `branch` ended, and leaves `b` where lanes that disagree arrive."""
+    start, condition = b.block, branch.args[0]
+    if branch.op == "Switch":
+        first, agreed = b.emit("chip.first_lane", condition.type, condition), Block(start.name)
+        Builder(b.function, agreed).append(branch.copy([first]))
+        ways = [(first, agreed)]
+        for successor in agreed.successors:
+            rename_predecessor(successor, start, agreed)
+    else:
+        ways = [(TRUE, branch.blocks[0])]
+        if not branch.flags >= ops.EXPECTED:  # otherwise the second way needs no vector form
+            ways.append((FALSE, branch.blocks[1]))
+    for wanted, way in ways:
+        rename_predecessor(way, start, b.block)
+        otherwise = Block("detour")
+        b.branch(b.emit("chip.unanimous", BOOL, condition, wanted), way, otherwise)
+        b.block = otherwise
 
 
 class Detours:
@@ -111,18 +131,9 @@ class Detours:
             assert join is not None
             b, detour = Builder(function, copies[branch]), self._detour(branch, join)
             original = b.block.instructions.pop()
-            condition, agreed, apart = original.args[0], Block(branch.name), Block("detour")
-            together = b.emit("chip.unanimous", BOOL, condition)
-            if original.flags >= ops.EXPECTED:  # the other way needs no vector form
-                together = b.both(together, b.emit("chip.first_lane", BOOL, condition))
-                Builder(function, agreed).jump(original.blocks[0])
-            else:
-                way = Builder(function, agreed)
-                way.append(original.copy([way.emit("chip.first_lane", condition.type, condition)]))
-            b.branch(together, agreed, apart)
-            for successor in agreed.successors:
-                rename_predecessor(successor, copies[branch], agreed)
-            b.block = apart
+            condition = original.args[0]
+            _go_on_if_agreed(b, original)
+            apart = b.block
             results = self._take(b, detour, branch, condition, values)
             for output, result in zip(detour.outputs, results, strict=True):
                 copy = values[output]

@@ -13,6 +13,7 @@ from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.outline import region_blocks
 from chipstar.spirv.ir.types import BOOL, I8, I32, PTR, VOID, Type, vector
 from chipstar.spirv.ir.values import (
+    FALSE,
     TRUE,
     Block,
     Constant,
@@ -23,6 +24,7 @@ from chipstar.spirv.ir.values import (
     constant,
 )
 from chipstar.spirv.passes.integers import load_value
+from chipstar.spirv.vectors.agreement import Agreement
 from chipstar.spirv.vectors.guesses import Guesses
 from chipstar.spirv.vectors.shapes import ONCE
 
@@ -41,8 +43,6 @@ class Widening:
         self.firsts: dict[Value, Value] = {}
         self.vectors: dict[Value, Value] = {}
         self.scalars: dict[Value, list[Value]] = {}
-        # The conditions whose agreement scalar code can test.
-        self.deciders: set[Value] = set()
         self._phis: list[tuple[Instruction, Instruction, Callable[[Value], Value]]] = []
         # The blocks that only run when lanes disagree.
         self.cold: set[Block] = set()
@@ -69,7 +69,7 @@ class Widening:
     def _type(self, scalar: Type) -> Type:
         return vector(scalar, self.lanes)
 
-    def _exact_offsets(self, value: Value) -> tuple[int, ...] | None:
+    def exact_offsets(self, value: Value) -> tuple[int, ...] | None:
         shape = self.shapes.of(value)
         return shape.offsets if shape and shape.is_exact else None
 
@@ -81,7 +81,7 @@ class Widening:
     def vector(self, value: Value) -> Value:
         if value in self.vectors:
             return self.vectors[value]
-        type, offsets = self._type(value.type), self._exact_offsets(value)
+        type, offsets = self._type(value.type), self.exact_offsets(value)
         if offsets is None:
             return self.b.construct(type, self.scalars[value])
         spread = self.b.splat(self.first(value), self.lanes)
@@ -89,7 +89,7 @@ class Widening:
         return self.b.add(spread, steps) if any(offsets) else spread
 
     def lane(self, value: Value, lane: int) -> Value:
-        if (offsets := self._exact_offsets(value)) is not None:
+        if (offsets := self.exact_offsets(value)) is not None:
             step = self.b.offset if value.type is PTR else self.b.add
             return step(self.first(value), offsets[lane]) if offsets[lane] else self.first(value)
         if value in self.scalars:
@@ -124,7 +124,7 @@ class Widening:
         elif op == "chip.first_lane":
             self.firsts[instruction] = self.first(args[0])
         elif op == "chip.unanimous":
-            self.firsts[instruction] = self._unanimous(args[0])
+            self.firsts[instruction] = self._unanimous(*args)
         elif op == "chip.detour":
             self._detour(instruction)
         elif op == "Store":
@@ -132,11 +132,9 @@ class Widening:
         elif op == "Load" and not shaped:
             self._load(instruction)
         else:
-            if not shaped and self._is_decided_by_ends(instruction):
-                self.deciders.add(instruction)
-            if shaped or instruction in self.deciders:
+            if shaped:
                 self.firsts[instruction] = b.append(instruction.copy(map(self.first, args)))
-            if self._exact_offsets(instruction) is None and op not in ONCE and op != "Offset":
+            if self.exact_offsets(instruction) is None and op not in ONCE and op != "Offset":
                 self._widen_operation(instruction)
 
     def _widen_operation(self, instruction: Instruction) -> None:
@@ -161,62 +159,21 @@ class Widening:
 
         if self.shapes.of(phi):
             self.firsts[phi] = copy(phi.type, self.first)
-        if self._exact_offsets(phi) is not None:
+        if self.exact_offsets(phi) is not None:
             return
         if phi.type is PTR:
             self.scalars[phi] = [copy(PTR, partial(self.lane, lane=n)) for n in range(self.lanes)]
         else:
             self.vectors[phi] = copy(self._type(phi.type), self.vector)
 
-    def _unanimous(self, condition: Value) -> Value:
+    def _unanimous(self, value: Value, wanted: Value) -> Value:
         b = self.b
-        if (quick := self._agreement(condition)) is not None:
-            return quick
-        lanes = self.vector(condition)
-        if condition.type is not BOOL:
-            return b.equal(
-                b.lane_mask(b.unequal(lanes, b.splat(self.first(condition), self.lanes))), 0
-            )
-        mask = b.lane_mask(lanes)
-        return b.either(b.equal(mask, 0), b.equal(mask, (1 << self.lanes) - 1))
-
-    def _agreement(self, condition: Value) -> Value | None:
-        """A scalar test that implies that all lanes agree, for comparisons with a thread index."""
-        b = self.b
-        if self.shapes.is_uniform(condition):
-            return TRUE
-        if condition not in self.deciders or not isinstance(condition, Instruction):
-            return None
-        if condition.op not in ops.INTEGER_COMPARISONS:
-            parts = [part for arg in condition.args if (part := self._agreement(arg))]
-            return reduce(b.both, parts) if len(parts) == len(condition.args) else None
-        index, limit = sorted(condition.args, key=self.shapes.is_uniform)
-        offsets = self._exact_offsets(index) or (0,)
-        low, high = (self.lane(index, offsets.index(end(offsets))) for end in (min, max))
-        if condition.op in ("IEqual", "INotEqual"):
-            return b.binary(
-                "UGreaterThan", b.sub(self.first(limit), low), max(offsets) - min(offsets)
-            )
-        at_low, at_high = (
-            b.append(condition.copy([end if a is index else self.first(a) for a in condition.args]))
-            for end in (low, high)
-        )
-        in_order = b.binary(f"{condition.op[0]}LessThan", low, high)
-        return b.both(in_order, b.binary("LogicalEqual", at_low, at_high))
-
-    def _is_decided_by_ends(self, instruction: Instruction) -> bool:
-        """Whether it compares an exact index with a uniform value, or combines such results."""
-        args = instruction.args
-        if instruction.op in ops.INTEGER_COMPARISONS:
-            index, limit = sorted(args, key=self.shapes.is_uniform)
-            offsets = self._exact_offsets(index)
-            narrow = offsets is not None and max(offsets) - min(offsets) < 1 << index.type.bits - 1
-            return narrow and self.shapes.is_uniform(limit)
-        combines = instruction.op in ops.LOGICAL or instruction.op == "Select"
-        return combines and all(
-            arg.type is BOOL and (arg in self.deciders or self.shapes.is_uniform(arg))
-            for arg in args
-        )
+        if value.type is BOOL and (tests := Agreement(self).of(value)):
+            return tests[wanted is TRUE]
+        lanes = self.vector(value)
+        if value.type is not BOOL:
+            lanes = b.equal(lanes, b.splat(self.first(wanted), self.lanes))
+        return b.equal(b.lane_mask(lanes), 0 if wanted is FALSE else (1 << self.lanes) - 1)
 
     def _elements(self, address: Value, type: Type) -> list[int] | None:
         """Each lane's distance from lane 0 in elements, if the addresses have a usable shape.
@@ -314,7 +271,7 @@ class Widening:
 
     def _any_lane(self, value: Value) -> Callable[[Value], Value]:
         """Prepares to read `value` in a lane that is chosen at run time."""
-        b, type, offsets = self.b, value.type, self._exact_offsets(value)
+        b, type, offsets = self.b, value.type, self.exact_offsets(value)
         if offsets is not None and all(o == n * offsets[1] for n, o in enumerate(offsets)):
             first, stride = self.first(value), offsets[1]
             if not stride:

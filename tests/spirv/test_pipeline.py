@@ -16,7 +16,7 @@ from chipstar.spirv.reader.kernel import load_kernel
 from chipstar.spirv.target import Target, variant_for
 from chipstar.spirv.text import disassemble
 
-CPU = Target(clock="cycles")
+CPU = Target(clock="cycles", llvm_intrinsics=True)
 SUBGROUPS = Target(thread_mapping="native", warps="subgroups", clock="cycles")
 PLAIN_GPU = Target("source", "native", clock="cycles")
 NVIDIA = Target("source", "native", "ptx", 90, "ptx", language="CL2.0", max_parameter_bytes=32764)
@@ -41,6 +41,8 @@ def test_every_stage_is_valid_and_the_last_holds_nothing_of_ours(features, targe
         first = pipeline.PASS_NAMES.index("integers") if kernel == "wide_integers" else 0
         for module in {*list(stages.values())[first:], program.code}:
             assert complaints([toolchain.tool("spirv-val"), "-"], module) == "", kernel
+        if target is CPU:
+            load_kernel(program.code, program.plan.entry_point)
         text = disassemble(program.code)
         assert not re.search(r"__chip|UserSemantic|OpVariable \S+ CrossWorkgroup|OpExtension", text)
         assert set(re.findall(r"OpTypeInt (\d+)", text)) <= {"8", "16", "32", "64"}

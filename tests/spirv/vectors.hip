@@ -119,3 +119,34 @@ DEVICE_CASE(private_arrays_stay_private, 40) {
   __syncthreads();
   CHECK(*chosen == 100 * t + 1 + t % 5 && filled[(t + 3) % n] == 0);
 }
+
+// Each test guards a store of its own, so that it stays a branch.
+__host__ __device__ void mark_ranges(char *marks, int i, int y, int low, int high) {
+  const unsigned u = i, falling = high - 3u * i;
+  if (i < high) marks[0] = 1;
+  if (low < i) marks[1] = 1;
+  if (i >= low && u <= unsigned(high) && y) marks[2] = 1;
+  if (i < low || i > high || y == 2) marks[3] = 1;
+  if ((i < low) != (i < high)) marks[4] = 1;
+  if (y ? i == low : i != high) marks[5] = 1;
+  if (falling > unsigned(low)) marks[6] = 1;
+  if (i < low ? y == 1 : i < high) marks[7] = 1;
+}
+
+__global__ void mark_all_ranges(char *marks, int first, int low, int high) {
+  const int t = threadIdx.x, y = blockIdx.x;
+  mark_ranges(marks + 8 * (64 * y + t), unsigned(first) + t, y, low, high);
+}
+
+HOST_CASE(bounds_fall_anywhere_in_a_vector) {
+  for (int first : {0, -21, INT_MAX - 40})
+    for (int low : {0, 15, 16, 17, INT_MIN + 5})
+      for (int high : {-3, 31, 32, 47, 100, INT_MAX - 7}) {
+        std::vector<char> wanted(3 * 64 * 8);
+        Buffer<char> marks(wanted);
+        mark_all_ranges<<<3, 64>>>(marks.data, first, low, high);
+        for (int n = 0; n < 3 * 64; n++)
+          mark_ranges(&wanted[8 * n], unsigned(first) + n % 64, n / 64, low, high);
+        REQUIRE(marks.read() == wanted);
+      }
+}
