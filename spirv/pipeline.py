@@ -119,6 +119,7 @@ def _plan(compilation: Compilation, entry_point: str) -> LaunchPlan:
         build_options=tuple(options),
         fault_lines=compilation.fault_lines,
         checks=None if target.check == "none" else compilation.catalogue.plan(),
+        left_to_driver=compilation.left_to_driver,
     )
 
 

@@ -156,6 +156,8 @@ class LaunchPlan:
     # The "file:line" of each place at which the kernel can fault, as far as they are known.
     fault_lines: tuple[str, ...] = ()
     checks: CheckPlan | None = None
+    # The variant that names the exact block would run faster, as the driver's own work-groups.
+    left_to_driver: bool = False
 
     def global_size(self, grid: Dim3) -> Dim3:
         if self.max_work_items:

@@ -98,8 +98,17 @@ def _checked(value: Any, kind: Any, where: str) -> Any:
     raise ProfileError(f"{where} is {json.dumps(value, default=repr)}, not {wanted}")
 
 
+def _implied(stated: Mapping[str, Any]) -> dict[str, bool]:
+    """The optional fields, as the driver that the others describe has them."""
+    pocl = stated.get("compiles_at_launch") is True
+    intel = stated.get("platform") == "Intel(R) OpenCL" and stated.get("kind") == "cpu"
+    on_x86 = stated.get("clock") == "cycles"
+    return {"llvm_intrinsics": on_x86 and (pocl or intel), "masks_lanes": intel}
+
+
 def capabilities_from(fields: object, where: str = "") -> Capabilities:
-    given = {**Capabilities._field_defaults, **_object(fields, Capabilities._fields, where)}
+    stated = _object(fields, Capabilities._fields, where)
+    given = {**_implied(stated), **stated}
     checked = {}
     for name, kind in get_type_hints(Capabilities).items():
         if name not in given:

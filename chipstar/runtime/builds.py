@@ -97,8 +97,11 @@ class Binary:
 
     def build(
         self, kernel: str, device: Device, variant: Variant
-    ) -> tuple[interface.Program, LaunchPlan]:
+    ) -> tuple[interface.Program, LaunchPlan] | None:
+        """None if the variant that names the exact block should be built instead."""
         program, stages = self.process(kernel, device.target, variant)
+        if program.plan.left_to_driver:
+            return None
         try:
             built = _build(program, device, kernel)
         except BuildError as error:

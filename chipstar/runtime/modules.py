@@ -2,6 +2,7 @@
 
 import struct
 import threading
+from dataclasses import replace
 
 from chipstar import log
 from chipstar.abi.enums import hipError_t, hipLimit_t
@@ -97,7 +98,7 @@ class Instance:
         self._module = module
         self._device = device
         self._data: Allocation | None = None
-        self._kernels: dict[tuple[str, Variant], BuiltKernel] = {}
+        self._kernels: dict[tuple[str, Variant], BuiltKernel | None] = {}
         self._data_lock = threading.Lock()
         self._build_lock = threading.Lock()
 
@@ -135,17 +136,23 @@ class Instance:
             if place := module.info.variables.get(name):
                 device.write(address + place.offset, _ADDRESS.pack(allocation.address))
 
-    def kernel(self, info: KernelInfo, variant: Variant) -> BuiltKernel:
+    def kernel(self, info: KernelInfo, variant: Variant, block: Dim3) -> BuiltKernel:
         key = (info.name, variant)
         if key not in self._kernels:
             with self._build_lock:
                 if key not in self._kernels:
-                    code = CodeWatch(self._device)
-                    with trace.on_host("build", f"build {readable(info.name)}"):
-                        program, plan = self._module.binary.build(info.name, self._device, variant)
-                    self._kernels[key] = BuiltKernel(program, plan, info, self.data_address)
-                    code.built(info.name, plan.entry_point)
-        return self._kernels[key]
+                    self._kernels[key] = self._build(info, variant)
+        return self._kernels[key] or self.kernel(info, replace(variant, block=block), block)
+
+    def _build(self, info: KernelInfo, variant: Variant) -> BuiltKernel | None:
+        code = CodeWatch(self._device)
+        with trace.on_host("build", f"build {readable(info.name)}"):
+            built = self._module.binary.build(info.name, self._device, variant)
+        if built is None:
+            return None
+        kernel = BuiltKernel(*built, info, self.data_address)
+        code.built(info.name, kernel.plan.entry_point)
+        return kernel
 
     def release(self) -> None:
         if self._data:
@@ -189,7 +196,7 @@ class Function:
             stack_bytes=device.limits[hipLimit_t.hipLimitStackSize],
             largest_allocation=device.largest_allocation,
         )
-        return self.module.on(device).kernel(self.info, variant)
+        return self.module.on(device).kernel(self.info, variant, block)
 
     def usual_kernel(self, device: Device) -> BuiltKernel:
         """The build that answers questions which name no block size."""

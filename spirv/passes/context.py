@@ -21,6 +21,7 @@ class Compilation:
     static_shared_bytes: int = 0
     private_bytes: int = 0
     max_work_items: int = 0
+    left_to_driver: bool = False
     fault_lines: tuple[str, ...] = ()
     slots: list[Slot] = field(default_factory=list)
     catalogue: Catalogue = field(default_factory=Catalogue)

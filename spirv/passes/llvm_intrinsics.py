@@ -48,5 +48,6 @@ def _mask_in_opencl(b: Builder, instruction: Instruction) -> Value | None:
 
 
 def run(compilation: Compilation) -> None:
-    rule = _as_intrinsic if compilation.target.llvm_intrinsics else _mask_in_opencl
-    rewrite_module(compilation.module, rule)
+    if compilation.module.vectorised:
+        rule = _as_intrinsic if compilation.target.llvm_intrinsics else _mask_in_opencl
+        rewrite_module(compilation.module, rule)

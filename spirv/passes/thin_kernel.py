@@ -5,7 +5,7 @@ only one. That takes time, and PoCL 7.1 crashes on loops that its own optimiser 
 
 Rewrite: the kernel only reads its position and calls a function that may not be inlined.
 PoCL inlines it all the same if it calls a built-in on vectors wider than a register, and
-conversions count as built-ins, so those are split. It keeps to 256-bit registers unless the
+conversions count as built-ins, so those are split for it. It keeps to 256-bit registers unless the
 kernel passes something wider to a function, so the kernel calls an empty one.
 
 Limits: only with thread loops, whose code has no barriers. Registers are taken to be AVX's.
@@ -46,7 +46,8 @@ def run(compilation: Compilation) -> None:
     if not compilation.max_work_items:
         return
     body = compilation.module.kernel
-    rewrite(body, _split_wide)
+    if not compilation.target.masks_lanes:
+        rewrite(body, _split_wide)
     kernel = compilation.module.kernel = Function(body.name, VOID, body.arguments)
     b = Builder(kernel)
     passed: dict[Value, Value] = {argument: argument for argument in kernel.arguments}

@@ -35,6 +35,7 @@ from chipstar.spirv.threads.private_arrays import PrivateArrays
 from chipstar.spirv.threads.regions import MAX_CUTS, Regions, state_at
 from chipstar.spirv.threads.runner import Runner, vector_lanes
 from chipstar.spirv.threads.scheduler import Scheduler
+from chipstar.spirv.vectors.vectoriser import Work
 
 # Enough to even out blocks of unequal cost.
 _WORK_ITEMS_PER_UNIT = 32
@@ -145,7 +146,7 @@ def _run_block(runner: Runner, scheduler: Scheduler, on_fault: Block) -> None:
     b.block = finished
 
 
-def lower(compilation: Compilation) -> None:
+def lower(compilation: Compilation) -> Work:
     module, target, variant = compilation.module, compilation.target, compilation.variant
     thread, kernel = module.kernel, Function(module.kernel.name, VOID)
     arrays = PrivateArrays(thread, vector_lanes(variant))
@@ -181,3 +182,4 @@ def lower(compilation: Compilation) -> None:
         1 if uses_scratch else _WORK_ITEMS_PER_UNIT
     )
     module.kernel, module.work_group, module.vectorised = kernel, (1, 1, 1), True
+    return runner.vectoriser.work if runner.vectoriser else Work()

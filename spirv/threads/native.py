@@ -32,7 +32,7 @@ _FIRST_REDUCE_ARCHITECTURE = 80
 _DEEPEST_WORK_GROUP = 64
 
 
-def _uses_warps(kernel: Function) -> bool:
+def uses_warps(kernel: Function) -> bool:
     return any(i.op in ops.WARP_OPERATIONS or ops.is_block_fence(i) for i in kernel.instructions())
 
 
@@ -41,7 +41,7 @@ def is_safe(kernel: Function, target: Target) -> bool:
     if target.warps == "ptx":
         return True
     used = {instruction.op for instruction in kernel.instructions()}
-    if target.warps == "none" and _uses_warps(kernel):
+    if target.warps == "none" and uses_warps(kernel):
         return False
     # OpenCL promises no lockstep and no progress, and a barrier needs every work-item.
     if any("volatile" in i.flags for i in kernel.instructions()):
@@ -131,12 +131,12 @@ class _Lowering:
         kernel, target = compilation.module.kernel, compilation.target
         self.block, self.ptx = block, target.ptx_architecture if target.warps == "ptx" else 0
         self.warp = _Ptx(target.ptx_architecture) if self.ptx else _Subgroups()
-        uses_warps = _uses_warps(kernel)
+        with_warps = uses_warps(kernel)
         # Subgroups follow ranks for certain only in a one-dimensional work-group.
-        self.on_subgroups = uses_warps and not self.ptx
+        self.on_subgroups = with_warps and not self.ptx
         self.flattened = self.on_subgroups or block[2] > _DEEPEST_WORK_GROUP
         self.divergent = (
-            Uniformity(kernel, doomed_blocks(kernel)).divergent if uses_warps else set()
+            Uniformity(kernel, doomed_blocks(kernel)).divergent if with_warps else set()
         )
         self.home = cfg.home_blocks(kernel)
         self.arrive_apart = arrive_apart and bool(self.ptx)

@@ -1,6 +1,7 @@
 """Deciding whether a region gains from vectors, and making its vector form."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir.builder import Builder
@@ -44,10 +45,19 @@ def _inline_detour(b: Builder, call: Instruction) -> Value | None:
     return inline(b, call.callee, call.args[1:]) if call.callee else None
 
 
+@dataclass
+class Work:
+    """A thread's estimated cost in the regions so far."""
+
+    total: int = 0
+    # The part that stays scalar though vectors might pay, mostly for being too much code.
+    missed: int = 0
+
+
 class Vectoriser:
     def __init__(self, lanes: int, address_bits: int) -> None:
         self.lanes, self.address_bits = lanes, address_bits
-        self.budget = _MAX_INSTRUCTIONS
+        self.budget, self.work = _MAX_INSTRUCTIONS, Work()
 
     def vectorise(
         self, region: Function, argument_shapes: Sequence[Shape], limit: int | None
@@ -58,7 +68,9 @@ class Vectoriser:
         Arguments without a shape are uniform.
         `limit` bounds the instructions of the result.
         """
-        limit = min(limit or self.budget, self.budget)
+        limit, cost = min(limit or self.budget, self.budget), _cost(region)
+        self.work.total += cost
+        self.work.missed += cost  # until there is a vector form, or it is known not to pay
         if _size(region) > limit:
             return None
         given: dict[Value, Shape] = dict(zip(region.arguments, argument_shapes, strict=False))
@@ -71,13 +83,15 @@ class Vectoriser:
         function = widening.function
         remove_dead_code(function)
         reuse_values(function)
-        if _cost(function, widening.cold) > _WORTHWHILE * self.lanes * _cost(region):
+        if _cost(function, widening.cold) > _WORTHWHILE * self.lanes * cost:
+            self.work.missed -= cost
             return None
         rewrite(function, _inline_detour)
         clean(function)
         if _size(function) > limit:
             return None
         self.budget -= _size(function)
+        self.work.missed -= cost
         return function
 
     def _make_uniform(

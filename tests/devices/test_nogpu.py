@@ -203,3 +203,12 @@ def test_precompile_refuses_what_it_cannot_use(run, shapes, report, tmp_path):
         result = run("chipstar", "precompile", program, "--target", target, *more, env=variables)
         assert result.returncode
         assert complaint in result.stderr
+
+
+@pytest.mark.parametrize("configuration", KERNELS)
+def test_a_profile_without_the_optional_fields_describes_the_same_device(run, read, configuration):
+    report = json.loads(output_of(run("chipstar", "info", "--json", env=configuration)))
+    whole, (device,) = read(report), report["devices"]
+    for name in ("llvm_intrinsics", "masks_lanes"):
+        del device["capabilities"][name], device["target"][name]
+    assert read(report) == whole

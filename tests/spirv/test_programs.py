@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import configurations
@@ -10,3 +11,40 @@ from self_checking import assert_every_case_passed
 def test_every_case_passes(build, run, name, configuration):
     source = Path(__file__).parent / f"{name}.hip"
     assert_every_case_passed(source, run(build(source), env=configuration))
+
+
+SPRAWLING = """
+import sys, numpy as np, chipstar
+steps = "".join(f"if (v % 3 == {n % 3}) v += table[(v + {n}) % 997];" for n in range(120))
+module = chipstar.compile(
+    "__global__ void walk(unsigned *out, const unsigned *table) {"
+    f" unsigned v = threadIdx.x; {steps} out[threadIdx.x] = v + {sys.argv[1]}; }}"
+)
+table = np.random.default_rng(1).integers(1000, size=997, dtype="u4")
+wanted = np.arange(64, dtype="u4")
+for n in range(120):
+    wanted += np.where(wanted % 3 == n % 3, table[(wanted + n) % 997], 0)
+for threads in (64, 32):
+    out = chipstar.zeros(threads, "u4")
+    module.kernel("walk")(1, threads, (out, chipstar.asarray(table)))
+    assert out.get().tolist() == (wanted[:threads] + 1).tolist()
+"""
+
+
+@pytest.mark.skipif(configurations.ON_GPU, reason="a GPU has no choice to make")
+@pytest.mark.parametrize(
+    ("driver", "one", "mapping", "exact_blocks"),
+    [
+        ("intel", "1", None, ["64", "32"]),
+        ("intel", "1", "loops", []),
+        ("intel", "__any(v)", None, []),
+        ("pocl", "1", None, []),
+    ],
+)
+def test_a_kernel_too_large_for_our_vectors_is_left_to_a_driver_with_its_own(
+    run_python, driver, one, mapping, exact_blocks
+):
+    variables = {"CHIP_LOGLEVEL": "info", "CHIP_THREAD_MAPPING": mapping}
+    result = run_python(SPRAWLING, one, env=configurations.environment(f"{driver}-usm") | variables)
+    assert result.returncode == 0, result.stderr
+    assert re.findall(r"processing .*\(block=\((\d+)", result.stderr) == exact_blocks
