@@ -33,7 +33,12 @@ __CHIP_DEVICE unsigned __builtin_amdgcn_udot4(unsigned a, unsigned b, unsigned s
   return __chip::packed_dot<8>(a, b, start, saturate);
 }
 
-// Each byte wraps on its own.
-__CHIP_DEVICE char4 __hip_hc_add8pk(char4 a, char4 b) { return a + b; }
-__CHIP_DEVICE char4 __hip_hc_sub8pk(char4 a, char4 b) { return a - b; }
-__CHIP_DEVICE char4 __hip_hc_mul8pk(char4 a, char4 b) { return a * b; }
+// Each byte wraps on its own. CUDA's vectors have no operators.
+#define __CHIP_BYTES(name, op)                                                                     \
+  __CHIP_DEVICE char4 __hip_hc_##name##8pk(char4 a, char4 b) {                                     \
+    return make_char4(a.x op b.x, a.y op b.y, a.z op b.z, a.w op b.w);                             \
+  }
+__CHIP_BYTES(add, +)
+__CHIP_BYTES(sub, -)
+__CHIP_BYTES(mul, *)
+#undef __CHIP_BYTES

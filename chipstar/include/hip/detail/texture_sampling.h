@@ -201,7 +201,8 @@ __CHIP_DEVICE float cube_level(const image_v1 *image, float x, float y, float z,
   float3 at = face.parts(x, y, z);
   auto on_face = [&](float4 step) {
     float3 by = face.parts(step.x, step.y, step.z);
-    return float2(by.x - at.x / at.z * by.z, by.y - at.y / at.z * by.z) * (half_side(image) / at.z);
+    float scale = half_side(image) / at.z, outward = by.z / at.z;
+    return make_float2((by.x - at.x * outward) * scale, (by.y - at.y * outward) * scale);
   };
   return level_for(image, 2, on_face(dx), on_face(dy));
 }
