@@ -9,6 +9,8 @@ from chipstar.backends.capabilities import Capabilities
 from chipstar.spirv.plan import KernelInfo, LaunchPlan
 
 MemoryKind = Literal["device", "host", "managed"]
+# In one call of a driver. NVIDIA's hangs on 2 GiB, and takes larger sizes modulo 4 GiB.
+LARGEST_FILL = 1 << 30
 
 
 class Block(NamedTuple):

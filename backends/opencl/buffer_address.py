@@ -81,7 +81,7 @@ class BufferAddresses(Strategy):
             status = self._copy(queue.native, old, new, old_offset, new_offset, size, 0, 0, 0)
         check(status, "copy")
 
-    def fill(self, queue: Queue, target: Place, pattern: bytes, size: int) -> None:
+    def _fill_piece(self, queue: Queue, target: Place, pattern: bytes, size: int) -> None:
         buffer, offset = _located(target)
         status = self._fill(queue.native, buffer, pattern, len(pattern), offset, size, 0, 0, 0)
         check(status, "fill memory")

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from chipstar.abi.library import DriverCalls, KernelRecord, libc, native
 from chipstar.backends.capabilities import Capabilities
-from chipstar.backends.interface import Block, MemoryKind, Place, Queue, Rows
+from chipstar.backends.interface import LARGEST_FILL, Block, MemoryKind, Place, Queue, Rows
 from chipstar.backends.opencl.binding import info
 from chipstar.backends.opencl.driver import address_of, check, core
 from chipstar.settings import Settings
@@ -65,7 +65,12 @@ class Strategy(ABC):
     def copy(self, queue: Queue, target: Place, source: Place, size: int) -> None: ...
 
     @abstractmethod
-    def fill(self, queue: Queue, target: Place, pattern: bytes, size: int) -> None: ...
+    def _fill_piece(self, queue: Queue, target: Place, pattern: bytes, size: int) -> None: ...
+
+    def fill(self, queue: Queue, target: Place, pattern: bytes, size: int) -> None:
+        for done in range(0, size, LARGEST_FILL):
+            place = Place(target.address + done, target.block)
+            self._fill_piece(queue, place, pattern, min(size - done, LARGEST_FILL))
 
     def _buffer(self, block: Block) -> int:
         """A buffer whose storage is the block, or 0."""

@@ -95,7 +95,7 @@ class SharedVirtualMemory(Strategy):
     def copy(self, queue: Queue, target: Place, source: Place, size: int) -> None:
         check(_memcpy(queue.native, 0, target.address, source.address, size, 0, 0, 0), "copy")
 
-    def fill(self, queue: Queue, target: Place, pattern: bytes, size: int) -> None:
+    def _fill_piece(self, queue: Queue, target: Place, pattern: bytes, size: int) -> None:
         status = _mem_fill(queue.native, target.address, pattern, len(pattern), size, 0, 0, 0)
         check(status, "fill memory")
 

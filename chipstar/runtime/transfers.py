@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from chipstar.abi.enums import hipError_t, hipMemcpyKind
 from chipstar.abi.library import ASYNC_COPY, ASYNC_FILL, COPY, FILL, Route
-from chipstar.backends.interface import Place, Rows
+from chipstar.backends.interface import LARGEST_FILL, Place, Rows
 from chipstar.runtime import memory, state, threads
 from chipstar.runtime.device import Device
 from chipstar.runtime.errors import HipError, invalid_value, require
@@ -117,6 +117,9 @@ def _allow_repeats(
         with ordering:
             if not any(side and side.freed for side in used):
                 spans = [memory.span_around(address) for address, _ in sides]
+                if transfer in (FILL, ASYNC_FILL):
+                    spans[0].start += (sides[0][0] - spans[0].start) // LARGEST_FILL * LARGEST_FILL
+                    spans[0].end = min(spans[0].end, spans[0].start + LARGEST_FILL)
                 stream.gate.remember_route(Route(spans[0], spans[-1], transfer, kind, waits))
 
 
@@ -287,7 +290,8 @@ class Fill:
 
     def is_one_call(self, device: Device) -> bool:
         """Whether `enqueue` is one call of the driver, if no memory migrates."""
-        return self.extent[1:] == (1, 1) and _by_driver(device, self.allocation)
+        linear = self.extent[1:] == (1, 1) and self.extent[0] <= LARGEST_FILL
+        return linear and _by_driver(device, self.allocation)
 
     def _through_host(self) -> None:
         for size, address in _runs(self.extent, self.target):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from configurations import ON_GPU, STRATEGIES, environment, vendors_directory
+from configurations import DEFAULT, ON_GPU, STRATEGIES, environment, vendors_directory
 
 on_cpu = pytest.mark.skipif(ON_GPU, reason="needs the CPU drivers")
 
@@ -12,6 +12,10 @@ on_cpu = pytest.mark.skipif(ON_GPU, reason="needs the CPU drivers")
 @pytest.mark.parametrize("program", ["memory", "streams", "launches", "devices", "repeats"])
 def test_program(run_cases, program, configuration):
     run_cases(program, env=configuration)
+
+
+def test_gigabytes(run_cases):
+    run_cases("large", env=DEFAULT)
 
 
 @on_cpu
