@@ -59,7 +59,13 @@ class DataLayout:
         candidates = data if "Workgroup" in variables.values() else []
         # Clang makes a constant of `float *both[] = {shared_a, shared_b}`, but each block has its
         # own addresses. These are the offset and id of each member of such tables.
-        self.shared_tables = {id: table for id in candidates if (table := self._shared_table(id))}
+        self.shared_tables: dict[int, list[tuple[int, int]]] = {}
+        for id in candidates:
+            # What cannot be evaluated is reported if a kernel needs the module's data.
+            with suppress(UnsupportedError):
+                members = self._members(id)
+                if any(self._is_in_shared_memory(member) for _, member in members):
+                    self.shared_tables[id] = members
         # Zeros go last, where the image need not hold them.
         for id in sorted((id for id in data if id not in self.shared_tables), key=self.is_zero):
             type = index.pointee(index.declarations[id].operands[0])
@@ -82,7 +88,8 @@ class DataLayout:
         bookkeeping = name.startswith(("llvm.", "__hip_cuid_", "__clang_gpu_used_external"))
         return storage in ("CrossWorkgroup", "UniformConstant") and not (imported or bookkeeping)
 
-    def _shared_table(self, variable: int) -> list[tuple[int, int]]:
+    def _members(self, variable: int) -> list[tuple[int, int]]:
+        """None of them, if there are too many for a table."""
         declarations, members = self.index.declarations, []
         pending = [(0, initial) for initial in declarations[variable].operands[3:]]
         for position, id in pending:
@@ -98,11 +105,7 @@ class DataLayout:
                 pending.append((position, self._recast(operands)))
             else:
                 members.append((position, id))
-        # What cannot be evaluated is reported if a kernel needs the module's data.
-        with suppress(UnsupportedError):
-            if any(self._is_in_shared_memory(id) for _, id in members):
-                return members
-        return []
+        return members
 
     def _is_in_shared_memory(self, constant: int) -> bool:
         if self.index.declarations[constant].op not in ("Variable", "SpecConstantOp"):
