@@ -180,6 +180,13 @@ HOST_CASE(a_multi_grid_group_on_one_device) {
   REQUIRE(values.read() == std::vector{10, 11, 12, 13, 13, 12, 11, 10});
 }
 
+DEVICE_CASE(a_tile_of_64_holds_a_whole_coalesced_group, 32) {
+  if (threadIdx.x % 2) {
+    auto tile = cg::tiled_partition(cg::coalesced_threads(), opaque(64u));
+    CHECK(tile.size() == 16 && tile.meta_group_size() == 1 && tile.shfl(threadIdx.x, 2) == 5);
+  }
+}
+
 DEVICE_CASE(the_last_tile_of_a_block_may_be_short, 43) {
   auto tile = cg::tiled_partition(cg::this_thread_block(), opaque(8u));
   tile.sync();

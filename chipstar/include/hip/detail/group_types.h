@@ -56,7 +56,8 @@ __CHIP_DEVICE group_state aligned_tile(const group_state &parent, u32 size) {
 
 // `size` consecutive members of any group; the last tile may be short.
 __CHIP_DEVICE group_state tile(const group_state &parent, u32 size) {
-  if (size == 0 || size > 32 || (size & (size - 1)) || parent.kind == group_kind::grid)
+  bool spans_warps = size > 32 && parent.kind == group_kind::block;
+  if (size == 0 || (size & (size - 1)) || spans_warps || parent.kind == group_kind::grid)
     __assert_fail("a tile is 1, 2, 4, 8, 16 or 32 threads of a block", "<device library>", 0,
                   "tiled_partition");
   if (parent.kind == group_kind::block) {
