@@ -231,3 +231,12 @@ template <class Real> static void compare_all() {
 
 HOST_CASE(single_precision) { compare_all<float>(); }
 HOST_CASE(double_precision) { compare_all<double>(); }
+
+HOST_CASE(powi_uses_every_bit_of_a_large_exponent) {
+  const std::vector<int> exponents = {1000000031, -1000000031, 1465264071, INT_MAX};
+  constexpr float base = -0x1.fffffep-1f;
+  const auto results =
+      on_device<float>(exponents, [] __device__(int n, float &out) { out = powif(base, n); });
+  for (size_t i = 0; i < exponents.size(); ++i)
+    REQUIRE(error_in_ulp(results[i], powl(base, exponents[i]), 0, 4) <= 4);
+}

@@ -179,8 +179,10 @@ __CHIP_BINARY(rhypot, __chip::length_of<true>(x, y))
   __CHIP_LIBC Real scalbn##f(Real x, int exponent) { return __chip::scale(x, exponent); }          \
   __CHIP_LIBC Real scalbln##f(Real x, long exponent) { return __chip::scale(x, exponent); }        \
   __CHIP_LIBC Real powi##f(Real x, int n) {                                                        \
-    /* A large n loses its lowest bit, which gives the sign, on its way to Real. */                \
-    Real magnitude = pow(fabs(x), Real(n));                                                        \
+    /* A large n loses its lowest bits on its way to float. They matter only if |x| is near 1. */  \
+    Real magnitude = pow(fabs(x), Real(n)), lost = n - __chip::i64(Real(n));                       \
+    if (lost != 0 && __chip::is_finite_nonzero(magnitude))                                         \
+      magnitude = fma(magnitude, lost * (fabs(x) - 1), magnitude);                                 \
     return n & 1 ? copysign(magnitude, x) : magnitude;                                             \
   }                                                                                                \
   __CHIP_LIBC Real norm##f(int count, const Real *values) {                                        \
