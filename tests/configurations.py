@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from importlib import metadata
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def vendors_directory(*drivers):
     directory = Path(os.environ["CHIP_CACHE_DIR"], "vendors", "+".join(drivers))
     directory.mkdir(parents=True, exist_ok=True)
     for driver in drivers:
-        draft = directory / f"{driver}.{os.getpid()}"
+        draft = directory / f"{driver}.{threading.get_native_id()}"
         draft.write_text(f"{driver_library(driver)}\n")
         draft.replace(directory / f"{driver}.icd")
     return str(directory)
