@@ -50,8 +50,13 @@ class Work:
     """A thread's estimated cost in the regions so far."""
 
     total: int = 0
-    # The part that stays scalar though vectors might pay, mostly for being too much code.
-    missed: int = 0
+    # The part that has a vector form, or for which one is known not to pay.
+    settled: int = 0
+
+    @property
+    def missed(self) -> int:
+        """What stays scalar though vectors might pay, mostly for being too much code."""
+        return self.total - self.settled
 
 
 class Vectoriser:
@@ -70,7 +75,6 @@ class Vectoriser:
         """
         limit, cost = min(limit or self.budget, self.budget), _cost(region)
         self.work.total += cost
-        self.work.missed += cost  # until there is a vector form, or it is known not to pay
         if _size(region) > limit:
             return None
         given: dict[Value, Shape] = dict(zip(region.arguments, argument_shapes, strict=False))
@@ -84,14 +88,14 @@ class Vectoriser:
         remove_dead_code(function)
         reuse_values(function)
         if _cost(function, widening.cold) > _WORTHWHILE * self.lanes * cost:
-            self.work.missed -= cost
+            self.work.settled += cost
             return None
         rewrite(function, _inline_detour)
         clean(function)
         if _size(function) > limit:
             return None
         self.budget -= _size(function)
-        self.work.missed -= cost
+        self.work.settled += cost
         return function
 
     def _make_uniform(
