@@ -1,6 +1,6 @@
 """What OpenCL's built-in functions lack, or a CPU driver's do slowly.
 
-Problem: PoCL's `mad` is a multiplication and then an addition, and a driver's functions are only
+Problem: PoCL's `mad` is a multiplication and then an addition, and its functions are only
 called on eight floats at a time (see `thin_kernel`). OpenCL has nothing that turns a vector of
 conditions into bits, which x86 does in one instruction.
 

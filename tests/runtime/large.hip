@@ -23,7 +23,7 @@ CASE(fills_reach_every_part) {
   char* device;
   OK(hipMalloc(&device, size + 1));
   OK(hipMemset(device + size, 9, 1));
-  // The C library repeats the second.
+  // The C library must not repeat the second as one call of the driver.
   for (char value : {1, 2}) {
     OK(hipMemset(device, value, size));
     check_filled(device, size, value);
