@@ -46,8 +46,8 @@ class Capabilities(NamedTuple):
     clock: Literal["none", "ptx", "cycles"]
     # It takes calls of LLVM's intrinsics in SPIR-V, and is faster with them.
     llvm_intrinsics: bool = False
-    # It runs work-items in the lanes of a CPU's vectors, and masks off those that are idle.
-    masks_lanes: bool = False
+    # It runs work-items and loops in the lanes of a CPU's vectors, and has built-ins to match.
+    vectorises: bool = False
 
 
 def strategy_for(device: Capabilities, chosen: Settings) -> Strategy:
@@ -82,7 +82,8 @@ def target_for(device: Capabilities, chosen: Settings) -> Target:
         ptx_architecture=device.ptx_architecture,
         clock=device.clock,
         llvm_intrinsics=device.llvm_intrinsics and spirv and loops,
-        masks_lanes=device.masks_lanes and not chosen.thread_mapping,
+        vectorises=device.vectorises,
+        chooses_mapping=device.vectorises and not chosen.thread_mapping,
         doubles=device.doubles,
         int64_atomics=device.int64_atomics,
         generic_pointers=device.generic_pointers,

@@ -53,6 +53,7 @@ _PASSES = (
     _Pass("bind-arguments", tidy=True),
     _Pass("thin-kernel", tidy=True),
     _Pass("address-spaces", tidy=True),
+    _Pass("masked-accesses", tidy=True),
     _Pass("atomics"),
     _Pass("strip", tidy=True),
 )

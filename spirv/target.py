@@ -27,8 +27,10 @@ class Target:
     clock: Literal["none", "ptx", "cycles"] = "none"
     # The driver hands calls of LLVM's intrinsics, x86's too, on to LLVM.
     llvm_intrinsics: bool = False
-    # The driver vectorises work-items itself, and can mask lanes off.
-    masks_lanes: bool = False
+    # The driver vectorises work-items and loops itself, and has fast built-ins on whole vectors.
+    vectorises: bool = False
+    # `thread_mapping` is only a default, from which a kernel may depart.
+    chooses_mapping: bool = False
     doubles: bool = True
     int64_atomics: bool = True
     generic_pointers: bool = True

@@ -103,7 +103,7 @@ def _implied(stated: Mapping[str, Any]) -> dict[str, bool]:
     pocl = stated.get("compiles_at_launch") is True
     intel = stated.get("platform") == "Intel(R) OpenCL" and stated.get("kind") == "cpu"
     on_x86 = stated.get("clock") == "cycles"
-    return {"llvm_intrinsics": on_x86 and (pocl or intel), "masks_lanes": intel}
+    return {"llvm_intrinsics": on_x86 and (pocl or intel), "vectorises": intel}
 
 
 def capabilities_from(fields: object, where: str = "") -> Capabilities:

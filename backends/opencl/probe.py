@@ -129,7 +129,7 @@ def read_capabilities(device: Any) -> Capabilities:
         ptx_architecture=ptx,
         clock="ptx" if ptx else "cycles" if counter_khz else "none",
         llvm_intrinsics=on_x86 and ("PoCL" in platform_version or _INTEL_CPU in extensions),
-        masks_lanes=kind == "cpu" and _INTEL_CPU in extensions,
+        vectorises=kind == "cpu" and _INTEL_CPU in extensions,
     )
 
 

@@ -60,6 +60,8 @@ LLVM_INTRINSICS = {
     "BitCount": "ctpop",
 }
 X86_SIGN_BITS = "x86.sse2.pmovmskb.128"
+# The operands are an address, a vector of bools and, for a store, the data. Idle lanes read 0.
+MASKED_LOAD, MASKED_STORE = "chip.masked_load", "chip.masked_store"
 
 # The flag of a two-way branch that nearly always goes the first way.
 EXPECTED = frozenset({"expected"})
@@ -102,11 +104,13 @@ _PURE = (
     | _names("Offset Bitcast BuiltIn chip.lane_mask chip.locate chip.judge")
 )
 _OTHER_FUNCTIONS = SECOND_RESULT | _names("llvm.readcyclecounter")
-_WRITES = ATOMIC_UPDATES | _names("Store AtomicStore CopyMemorySized chip.fill")
+_WRITES = ATOMIC_UPDATES | _names("Store AtomicStore CopyMemorySized chip.fill") | {MASKED_STORE}
 
 
 def is_elementwise(op: str) -> bool:
-    return op in ELEMENTWISE or (op.startswith(("ocl.", "llvm.")) and op not in _OTHER_FUNCTIONS)
+    if op.startswith(("ocl.", "llvm.")):
+        return op not in _OTHER_FUNCTIONS and not op.startswith("llvm.masked.")
+    return op in ELEMENTWISE
 
 
 @cache
@@ -119,7 +123,7 @@ def is_removable(instruction: Instruction) -> bool:
     """The instruction can go if its result is unused."""
     op = instruction.op
     return is_pure(op) or (
-        op in ("Load", "Phi", "Variable") and "volatile" not in instruction.flags
+        op in ("Load", "Phi", "Variable", MASKED_LOAD) and "volatile" not in instruction.flags
     )
 
 
@@ -132,9 +136,8 @@ def read_operand(instruction: Instruction) -> int | None:
     """The index of the pointer that the instruction reads through."""
     if instruction.op == "CopyMemorySized":
         return 1
-    return (
-        0 if instruction.op in ("Load", "AtomicLoad") or instruction.op in ATOMIC_UPDATES else None
-    )
+    reads = instruction.op in ("Load", "AtomicLoad", MASKED_LOAD)
+    return 0 if reads or instruction.op in ATOMIC_UPDATES else None
 
 
 def written_operand(instruction: Instruction) -> int | None:

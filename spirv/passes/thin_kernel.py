@@ -46,7 +46,7 @@ def run(compilation: Compilation) -> None:
     if not compilation.max_work_items:
         return
     body = compilation.module.kernel
-    if not compilation.target.masks_lanes:
+    if not compilation.target.vectorises:
         rewrite(body, _split_wide)
     kernel = compilation.module.kernel = Function(body.name, VOID, body.arguments)
     b = Builder(kernel)

@@ -7,7 +7,7 @@ and CPU drivers then give wrong answers silently.
 Rewrite: where the device has such warps, or the kernel needs none of this, each thread is a
 work-item (`threads.native`). Otherwise, and by default on CPUs, one work-item runs a whole block
 in loops of our own (`threads.loops`), and the driver never sees a barrier. If those loops stay
-scalar where a driver that masks lanes would vectorise, the plan asks for work-items instead.
+scalar where the driver would vectorise, the plan asks for work-items instead.
 
 Limits: with thread loops, blocks that wait for each other must be running at once.
 """
@@ -24,7 +24,7 @@ _LEAST_WORK = 256
 def _driver_may_run(compilation: Compilation) -> bool:
     kernel, target = compilation.module.kernel, compilation.target
     return (
-        target.masks_lanes
+        target.chooses_mapping
         and target.check == "none"
         and compilation.private_bytes <= _MAX_PRIVATE_BYTES
         and not (kernel.callees() or native.uses_warps(kernel))

@@ -5,7 +5,13 @@ from collections.abc import Callable, Sequence
 
 from chipstar.spirv.errors import UnsupportedError
 from chipstar.spirv.ir.builder import Builder
-from chipstar.spirv.ir.operations import LLVM_INTRINSICS, PUBLIC_INTRINSICS, X86_SIGN_BITS
+from chipstar.spirv.ir.operations import (
+    LLVM_INTRINSICS,
+    MASKED_LOAD,
+    MASKED_STORE,
+    PUBLIC_INTRINSICS,
+    X86_SIGN_BITS,
+)
 from chipstar.spirv.ir.types import BOOL, I32, Type, integer
 from chipstar.spirv.ir.values import NOTHING, Value, constant
 
@@ -84,6 +90,10 @@ _LLVM: dict[str, _Expansion] = {
     **dict.fromkeys(("canonicalize", "launder.invariant.group", "expect"), _identity),
     **dict.fromkeys(("prefetch", "assume", "sideeffect"), lambda *_: NOTHING),
     X86_SIGN_BITS: lambda b, name, type, args: b.lane_mask(b.binary("SLessThan", args[0], 0)),
+    "masked.load": lambda b, name, type, args: b.emit(MASKED_LOAD, type, args[0], args[2]),
+    "masked.store": lambda b, name, type, args: b.emit(
+        MASKED_STORE, type, args[1], args[3], args[0]
+    ),
     "ldexp": _ldexp,
     "frexp": _frexp,
     "is.constant": lambda *_: constant(BOOL, 0),

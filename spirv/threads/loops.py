@@ -161,7 +161,7 @@ def lower(compilation: Compilation) -> Work:
     regions = Regions(cuts, frame)
 
     on_cpu = target.thread_mapping == "loops"
-    runner = Runner(b, regions, collectives, variant, launch.block, vectorise=on_cpu)
+    runner = Runner(b, regions, collectives, variant, launch.block, target)
     scheduler, stop = Scheduler(runner), Block("stop")
     b.store(regions.faulted, constant(I32, 0))
     collectives.prepare(b, cuts, runner.threads)

@@ -8,7 +8,7 @@ from chipstar.spirv.ir.edit import inline
 from chipstar.spirv.ir.types import I16, I32
 from chipstar.spirv.ir.values import Function, Value, constant
 from chipstar.spirv.passes.integers import load_value, store_value
-from chipstar.spirv.target import MAX_VECTOR_LANES, MIN_VECTOR_LANES, WARP_SIZE, Variant
+from chipstar.spirv.target import MAX_VECTOR_LANES, MIN_VECTOR_LANES, WARP_SIZE, Target, Variant
 from chipstar.spirv.threads import warps
 from chipstar.spirv.threads.collectives import Collectives
 from chipstar.spirv.threads.regions import Chain, Region, Regions
@@ -31,15 +31,16 @@ class Runner:
         collectives: Collectives,
         variant: Variant,
         block: list[Value],
-        vectorise: bool,
+        target: Target,
     ) -> None:
         """Emits, with `b`, the preparations that serve all blocks."""
         self.b, self.regions, self.collectives, self.variant = b, regions, collectives, variant
         self.threads = b.mul(b.mul(block[0], block[1]), block[2])
         self.lanes = vector_lanes(variant)
         self.vectoriser = None
-        if vectorise and self.lanes >= MIN_VECTOR_LANES:
-            self.vectoriser = Vectoriser(self.lanes, variant.address_bits)
+        if target.thread_mapping == "loops" and self.lanes >= MIN_VECTOR_LANES:
+            masks = target.llvm_intrinsics and target.check == "none"
+            self.vectoriser = Vectoriser(self.lanes, variant.address_bits, masks)
         self.positions = [] if variant.flat else self._tabulate_positions(block)
 
     def _tabulate_positions(self, block: list[Value]) -> list[Value]:

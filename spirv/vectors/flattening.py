@@ -7,19 +7,15 @@ from collections.abc import Mapping
 from functools import reduce
 
 from chipstar.spirv.ir import cfg
-from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import keep_incoming, substitute
 from chipstar.spirv.ir.values import FALSE, TRUE, Block, Function, Instruction, Value
+from chipstar.spirv.vectors.branches import conditions
+from chipstar.spirv.vectors.costs import CHEAP
 from chipstar.spirv.vectors.guesses import Guesses
 from chipstar.spirv.vectors.shapes import Shape, Shapes
 
 _MAX_INSTRUCTIONS = 96
-_CHEAP = (ops.ELEMENTWISE - ops.DIVISIONS) | {
-    *("Phi", "Offset", "Bitcast", "Branch", "BranchConditional", "Switch"),
-    *(f"ocl.{name}" for name in ("mad", "fma", "fabs", "fmin", "fmax", "sqrt", "copysign")),
-    *(f"ocl.{name}" for name in ("s_min", "s_max", "u_min", "u_max", "s_abs")),
-}
 
 
 def _ways(branch: Block, join: Block, incoming: Mapping[Block, list[Block]]) -> list[Block] | None:
@@ -35,20 +31,12 @@ def _ways(branch: Block, join: Block, incoming: Mapping[Block, list[Block]]) -> 
             waiting[successor] = waiting.get(successor, len(incoming[successor])) - 1
             if not waiting[successor]:
                 size += len(successor.instructions)
-                cheap = all(i.op in _CHEAP for i in successor.instructions)
+                cheap = all(i.op in CHEAP for i in successor.instructions)
                 if size > _MAX_INSTRUCTIONS or not cheap:
                     return None
                 blocks.append(successor)
     # A block that still waits is in a loop, or has a way in from elsewhere.
     return None if any(waiting.values()) else blocks
-
-
-def _conditions(b: Builder, last: Instruction) -> list[Value]:
-    """When each of a terminator's targets is taken."""
-    if last.op == "Switch":
-        cases = [b.equal(last.args[0], case) for case in last.literals]
-        return [b.negate(reduce(b.either, cases or [FALSE])), *cases]
-    return [last.args[0], b.negate(last.args[0])] if last.args else [TRUE]
 
 
 def _flatten(function: Function, blocks: list[Block], join: Block) -> dict[Value, Value]:
@@ -71,10 +59,9 @@ def _flatten(function: Function, blocks: list[Block], join: Block) -> dict[Value
             replaced |= {phi: choose(phi, block) for phi in block.phis}
             b.block.instructions += block.instructions[len(block.phis) :]
             reached = reduce(b.either, edges[block].values())
-        for target, condition in zip(last.blocks, _conditions(b, last), strict=True):
+        for target, condition in conditions(b, last).items():
             # A selection, since the condition may be undefined where the block is not reached.
-            taken = b.select(reached, condition, FALSE)
-            edges[target][block] = b.either(edges[target].get(block, FALSE), taken)
+            edges[target][block] = b.select(reached, condition, FALSE)
     for phi in join.phis:
         value = choose(phi, join)
         keep_incoming(phi, lambda source: source not in edges[join])

@@ -11,7 +11,9 @@ from chipstar.spirv.ir.values import Constant, Function, Instruction, Value, con
 
 _EXACT = 64
 # Done once for all lanes.
-ONCE = {"chip.unanimous", "chip.first_lane", "chip.fence", *ops.CLOCKS}
+ONCE = {"chip.unanimous", "chip.any_lane", "chip.first_lane", "chip.fence", *ops.CLOCKS}
+# The flag of an instruction whose last operand says which lanes do it. At least one does.
+MASKED = frozenset({"masked"})
 
 
 def _trailing_zeros(value: int, limit: int) -> int:
@@ -145,6 +147,8 @@ class Shapes:
         op = instruction.op
         if op in ONCE or op == "Variable":
             return self.uniform
+        if instruction.flags >= MASKED:
+            return self.uniform if op == "Load" and shapes[0] and shapes[0].is_uniform else None
         known = [shape for shape in shapes if shape]
         if len(known) < len(shapes):
             return None

@@ -1,40 +1,25 @@
 """Deciding whether a region gains from vectors, and making its vector form."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from chipstar.spirv.ir import cfg
+from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import clean, remove_dead_code, reuse_values
 from chipstar.spirv.ir.edit import copy_function, inline, rewrite
 from chipstar.spirv.ir.values import Block, Function, Instruction, Value
-from chipstar.spirv.target import REGISTER_BYTES
+from chipstar.spirv.vectors.branches import Rerouting
+from chipstar.spirv.vectors.costs import total_cost
 from chipstar.spirv.vectors.detours import Detours
 from chipstar.spirv.vectors.flattening import flatten_branches
 from chipstar.spirv.vectors.guesses import Guesses
 from chipstar.spirv.vectors.shapes import Shape, Shapes
+from chipstar.spirv.vectors.ways import Ways
 from chipstar.spirv.vectors.widening import Widening
 
 # The driver's build time grows with the code, so a kernel's vector forms share this budget.
 _MAX_INSTRUCTIONS = 8000
-_ASSUMED_TRIPS = 8
 _WORTHWHILE = 0.8
-
-
-def _cost(function: Function, cold: Collection[Block] = ()) -> int:
-    def cost(instruction: Instruction) -> int:
-        if instruction.op == "CompositeConstruct":
-            return len(set(instruction.args))
-        if instruction.op in ("Phi", "Offset", "Variable", "Branch", "Return"):
-            return 0
-        stored = instruction.args[1] if instruction.op == "Store" else instruction
-        return max(1, stored.type.size // REGISTER_BYTES)
-
-    return sum(
-        _ASSUMED_TRIPS ** min(depth, 3) * sum(map(cost, block.instructions))
-        for block, depth in cfg.loop_nest(function).depth.items()
-        if block not in cold
-    )
 
 
 def _size(function: Function) -> int:
@@ -60,8 +45,8 @@ class Work:
 
 
 class Vectoriser:
-    def __init__(self, lanes: int, address_bits: int) -> None:
-        self.lanes, self.address_bits = lanes, address_bits
+    def __init__(self, lanes: int, address_bits: int, masks: bool) -> None:
+        self.lanes, self.address_bits, self.masks = lanes, address_bits, masks
         self.budget, self.work = _MAX_INSTRUCTIONS, Work()
 
     def vectorise(
@@ -73,52 +58,72 @@ class Vectoriser:
         Arguments without a shape are uniform.
         `limit` bounds the instructions of the result.
         """
-        limit, cost = min(limit or self.budget, self.budget), _cost(region)
+        limit, cost = min(limit or self.budget, self.budget), total_cost(region)
         self.work.total += cost
         if _size(region) > limit:
             return None
         given: dict[Value, Shape] = dict(zip(region.arguments, argument_shapes, strict=False))
-        prepared = self._make_uniform(region, given)
-        if prepared is None:
-            return None
-        uniform, shapes = prepared
-        guesses = Guesses(uniform, self.lanes, given, shapes)
-        widening = Widening(uniform, guesses, self.lanes, self.address_bits)
-        function = widening.function
-        remove_dead_code(function)
-        reuse_values(function)
-        if _cost(function, widening.cold) > _WORTHWHILE * self.lanes * cost:
-            self.work.settled += cost
-            return None
-        rewrite(function, _inline_detour)
-        clean(function)
-        if _size(function) > limit:
-            return None
-        self.budget -= _size(function)
-        self.work.settled += cost
-        return function
+        settled = False
+        for form in self._uniform_forms(region, given):
+            widening = Widening(*form, self.lanes, self.address_bits)
+            function = widening.function
+            remove_dead_code(function)
+            reuse_values(function)
+            settled = total_cost(function, widening.cold) > _WORTHWHILE * self.lanes * cost
+            if settled:
+                continue
+            rewrite(function, _inline_detour)
+            clean(function)
+            if _size(function) <= limit:
+                self.budget -= _size(function)
+                self.work.settled += cost
+                return function
+        self.work.settled += cost * settled
+        return None
 
-    def _make_uniform(
+    def _uniform_forms(
         self, region: Function, given: dict[Value, Shape]
-    ) -> tuple[Function, Shapes] | None:
-        """A detour's results vary, which can make more branches divergent; so this repeats."""
+    ) -> Iterator[tuple[Function, set[Block], Guesses]]:
+        """Each with the blocks that seldom run. One with masks comes first, if there is one."""
         scalar = copy_function(region)
         flatten_branches(scalar, self.lanes, given)
         detours = Detours(scalar, self.lanes)
-        divergent = [branch for branch in detours.expected if detours.size(branch)]
-        room = self.budget
+        found = self._find_divergence(detours, given)
+        if found is None:
+            return
+        divergent, copy, shapes = found
+        guesses = Guesses(copy.function, self.lanes, given, shapes)
+        if self.masks and divergent:
+            ways = Ways(copy, guesses, self.lanes, self.address_bits).choose(divergent, self.budget)
+            if any(ways.values()):
+                masked = detours.build(ways)
+                shapes = Shapes(masked.function, self.lanes, given)
+                yield (
+                    masked.function,
+                    masked.cold,
+                    Guesses(masked.function, self.lanes, given, shapes),
+                )
+        yield copy.function, copy.cold, guesses
+
+    def _find_divergence(
+        self, detours: Detours, given: dict[Value, Shape]
+    ) -> tuple[dict[Block, None], Rerouting, Shapes] | None:
+        """A detour's results vary, which can make more branches divergent; so this repeats."""
+        branches, room = detours.branches, self.budget
+        expected = [b for b in branches.all if b.terminator.flags >= ops.EXPECTED]
+        divergent = dict.fromkeys(filter(branches.size, expected))
         while True:
-            function, copies = detours.build(divergent)
-            shapes = Shapes(function, self.lanes, given)
+            copy = detours.build(divergent)
+            shapes = Shapes(copy.function, self.lanes, given)
             found = [
                 b
-                for b in detours.branches
-                if b not in divergent and not shapes.is_uniform(copies[b].terminator.args[0])
+                for b in branches.all
+                if b not in divergent and not shapes.is_uniform(copy.blocks[b].terminator.args[0])
             ]
             if not found:
-                return function, shapes
+                return divergent, copy, shapes
             for branch in found:
-                size = detours.size(branch)
+                size = branches.size(branch)
                 if size is None or (room := room - size) < 0:
                     return None
-            divergent += found
+            divergent |= dict.fromkeys(found)

@@ -209,6 +209,6 @@ def test_precompile_refuses_what_it_cannot_use(run, shapes, report, tmp_path):
 def test_a_profile_without_the_optional_fields_describes_the_same_device(run, read, configuration):
     report = json.loads(output_of(run("chipstar", "info", "--json", env=configuration)))
     whole, (device,) = read(report), report["devices"]
-    for name in ("llvm_intrinsics", "masks_lanes"):
+    for name in ("llvm_intrinsics", "vectorises"):
         del device["capabilities"][name], device["target"][name]
     assert read(report) == whole
