@@ -48,6 +48,7 @@ _PASSES = (
     _Pass("check-routines", tidy=True, for_checks=True),
     _Pass("wide-accesses"),
     _Pass("reducible-loops", tidy=True),
+    _Pass("loop-order", tidy=True),
     _Pass("machine-operations", tidy=True),
     _Pass("llvm-intrinsics", tidy=True),
     _Pass("bind-arguments", tidy=True),

@@ -34,3 +34,25 @@ HOST_CASE(wide_shifts_carry_between_limbs) {
     REQUIRE(got[n] == wanted);
   }
 }
+
+template <class Round> __global__ void in_rounds(unsigned *rows, unsigned count, Round round) {
+#pragma nounroll
+  for (unsigned i = 0; i < count; i++) round(rows + 256 * threadIdx.x, i, count, i ^ threadIdx.x);
+}
+
+template <class Round> bool rounds_are_in_order(Round round) {
+  std::vector<unsigned> wanted(3 * 256);
+  Buffer<unsigned> rows(wanted);
+  in_rounds<<<1, 3>>>(rows.data, 69, round);
+  for (unsigned t = 0; t < 3; t++)
+    for (unsigned i = 0; i < 69; i++) round(&wanted[256 * t], i, 69, i ^ t);
+  return rows.read() == wanted;
+}
+
+#define ROUND [] __host__ __device__(unsigned *a, unsigned i, unsigned count, unsigned x)
+HOST_CASE(a_round_of_a_loop_sees_what_earlier_ones_stored) {
+  REQUIRE(rounds_are_in_order(ROUND { a[i & 1] += x; }));
+  REQUIRE(rounds_are_in_order(ROUND { a[(i + count) & 3] += x; }));
+  REQUIRE(rounds_are_in_order(ROUND { a[i + 3] = a[i + 1] + x; }));
+  REQUIRE(rounds_are_in_order(ROUND { a[i] = a[i * (count - 69) + 5] + x; }));
+}
