@@ -240,3 +240,21 @@ HOST_CASE(powi_uses_every_bit_of_a_large_exponent) {
   for (size_t i = 0; i < exponents.size(); ++i)
     REQUIRE(error_in_ulp(results[i], powl(base, exponents[i]), 0, 4) <= 4);
 }
+
+// Exponents that take each base anywhere in the range of results, which random pairs seldom do.
+template <class Real> static void check_powers(int bound) {
+  using Limits = std::numeric_limits<Real>;
+  const char *wanted = getenv("MATH_SAMPLES");
+  auto inputs = samples<Real>(wanted ? atoi(wanted) : 9000);
+  std::mt19937 random;
+  std::uniform_real_distribution<double> exponent(Limits::min_exponent - Limits::digits,
+                                                  Limits::max_exponent);
+  for (auto &in : inputs) in.x = fabs(in.x), in.y = exponent(random) / log2l(in.x);
+  const auto results = on_device<Real>(
+      inputs, [] __device__(const Arguments<Real> &in, Real &out) { out = pow(in.x, in.y); },
+      in_rows);
+  for (size_t i = 0; i < inputs.size(); ++i)
+    REQUIRE(error_in_ulp(results[i], powl(inputs[i].x, inputs[i].y), 0, bound) <= bound);
+}
+
+HOST_CASE(pow_keeps_its_bound_up_to_overflow) { check_powers<float>(4), check_powers<double>(2); }

@@ -1,0 +1,1 @@
+"""Elementary functions as plain arithmetic, which the vectoriser widens like any other code."""
