@@ -1,7 +1,7 @@
 """What OpenCL's built-in functions lack, or a CPU driver's do slowly.
 
-Problem: PoCL's `mad` is a multiplication and then an addition, and its functions are only
-called on eight floats at a time (see `thin_kernel`). OpenCL has nothing that turns a vector of
+Problem: PoCL's `mad` is a multiplication and then an addition, its `abs` takes two lanes at a time,
+and its other functions eight floats (see `thin_kernel`). OpenCL has nothing that turns a vector of
 conditions into bits, which x86 does in one instruction.
 
 Rewrite: they become calls of LLVM's intrinsics, where the driver hands those on to LLVM.
@@ -33,6 +33,8 @@ def _as_intrinsic(b: Builder, instruction: Instruction) -> Value | None:
         signs = b.select(args[0], constant(type, -1), 0)
         padded = [min(lane, type.count) for lane in range(_BYTES_IN_MASK)]
         return b.emit(f"llvm.{ops.X86_SIGN_BITS}", I32, b.shuffle(signs, constant(type, 0), padded))
+    if op == "ocl.s_abs":
+        return _call(b, "ocl.s_max", *args, b.sub(constant(instruction.type, 0), *args))
     if op == "ocl.rsqrt":
         return b.binary("FDiv", real_constant(instruction.type, 1), _call(b, "ocl.sqrt", *args))
     return _call(b, op, *args) if op in ops.LLVM_INTRINSICS else None

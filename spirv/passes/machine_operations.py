@@ -5,8 +5,8 @@ GPU; a CPU divides a vector of integers lane by lane; and a driver may take `mad
 lose accuracy.
 
 Rewrite: clocks read the hardware's counters. A divisor that could trap is replaced by one that
-cannot, and vectors of 32-bit integers are divided as doubles. `mad` is a fused multiply-add on
-NVIDIA. Code that cannot be reached returns.
+cannot, and vectors of integers that fit in 32 bits are divided as doubles. `mad` is a fused
+multiply-add on NVIDIA. Code that cannot be reached returns.
 
 Limits: a kernel that reads a clock is refused on a device without one.
 """
@@ -18,6 +18,7 @@ from chipstar.spirv.ir.edit import rewrite_module
 from chipstar.spirv.ir.types import F64, I32, I64
 from chipstar.spirv.ir.values import (
     NOTHING,
+    Block,
     Constant,
     Instruction,
     Value,
@@ -46,6 +47,11 @@ def _safe_divisor(b: Builder, division: Instruction) -> Value:
     return b.select(traps, constant(divisor.type, 1), divisor)
 
 
+def _in_all_lanes(value: Value) -> Value | None:
+    lanes = defined_by(value, "CompositeConstruct")
+    return lanes.args[0] if lanes and len(set(lanes.args)) == 1 else None
+
+
 def _divide_as_doubles(b: Builder, division: Instruction) -> Value:
     (dividend, divisor), type = division.args, division.type
     sign = division.op[0]
@@ -57,13 +63,33 @@ def _divide_as_doubles(b: Builder, division: Instruction) -> Value:
         safe = widened(b.select(b.equal(value, 0), constant(value.type, 1), value))
         return b.binary("FDiv", real_constant(safe.type, _ROUND_UP), safe)
 
-    lanes = defined_by(divisor, "CompositeConstruct")
-    if lanes and len(set(lanes.args)) == 1:
-        factor = b.splat(reciprocal(lanes.args[0]), type.count)
-    else:
-        factor = reciprocal(divisor)
+    shared = _in_all_lanes(divisor)
+    factor = b.splat(reciprocal(shared), type.count) if shared else reciprocal(divisor)
     quotient = b.emit(f"ConvertFTo{sign}", type, b.binary("FMul", widened(dividend), factor))
     return quotient if division.op.endswith("Div") else b.sub(dividend, b.mul(quotient, divisor))
+
+
+def _low_half(b: Builder, value: Value) -> Value:
+    if (shared := _in_all_lanes(value)) is None:
+        return b.resize(value, value.type.with_scalar(I32))
+    return b.splat(b.resize(shared, I32), value.type.count)
+
+
+def _divide_long_vectors(b: Builder, division: Instruction) -> Value:
+    """Indices of 64 bits are nearly always small."""
+    (dividend, divisor), type = division.args, division.type
+    small, large, after = Block(), Block(), Block()
+    too_large = b.binary("UGreaterThan", b.or_(dividend, divisor), 2**31 - 1)
+    b.branch(b.equal(b.lane_mask(too_large), 0), small, large)
+    b.block = small
+    narrow = division.copy([_low_half(b, arg) for arg in division.args], type.with_scalar(I32))
+    narrow.op = "SDiv" if division.op.endswith("Div") else "SRem"
+    results = {small: b.resize(_divide_as_doubles(b, narrow), type)}
+    b.jump(after)
+    b.block = large
+    results[large] = b.append(division.copy([dividend, _safe_divisor(b, division)]))
+    b.fall_into(after)
+    return b.phi(type, results)
 
 
 def run(compilation: Compilation) -> None:
@@ -82,9 +108,15 @@ def run(compilation: Compilation) -> None:
             instruction.op = "ocl.fma"
         elif op in ops.DIVISIONS and not target.ptx_architecture:
             divisor = instruction.args[1]
-            wide = divisor.type.kind == "vector" and divisor.type.scalar is I32
-            if wide and target.doubles and not isinstance(divisor, Constant):
-                return _divide_as_doubles(b, instruction)
+            if (
+                divisor.type.kind == "vector"
+                and target.doubles
+                and not isinstance(divisor, Constant)
+            ):
+                if divisor.type.scalar is I32:
+                    return _divide_as_doubles(b, instruction)
+                if divisor.type.scalar is I64 and compilation.module.vectorised:
+                    return _divide_long_vectors(b, instruction)
             if not isinstance(divisor, Constant) or divisor is constant(divisor.type, 0):
                 instruction.args[1] = _safe_divisor(b, instruction)
         return None

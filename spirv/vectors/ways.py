@@ -13,8 +13,8 @@ from chipstar.spirv.vectors.costs import cost_of, weights
 from chipstar.spirv.vectors.guesses import Guesses
 from chipstar.spirv.vectors.masks import DIVERGENT, CannotMaskError, Masked, Masking, needs_mask
 
-# In scalar instructions: a masked vector access, and each lane's share of a loop over lanes.
-_MASKED_ACCESS, _ONE_LANE = 3, 5
+# In scalar instructions: a masked vector access, a loop over lanes, and each lane's round in that.
+_MASKED_ACCESS, _LANE_LOOP, _ONE_LANE = 3, 30, 5
 
 
 class Ways:
@@ -41,7 +41,7 @@ class Ways:
 
     def _masked_cost(self, instruction: Instruction, active: int) -> int:
         if self._goes_lane_by_lane(instruction):
-            return _ONE_LANE * active
+            return _LANE_LOOP + _ONE_LANE * active
         if needs_mask(instruction):
             return _MASKED_ACCESS
         if self.guesses.certain.of(self.copy.value(instruction)):
@@ -65,7 +65,7 @@ class Ways:
             for block in blocks
             for i in block.instructions
         )
-        return saving + self.weights[branch] * active * _ONE_LANE > 0
+        return saving + self.weights[branch] * (_LANE_LOOP + _ONE_LANE * active) > 0
 
     def _choose(self, branch: Block, budget: int) -> Masked | None:
         blocks = region_blocks(branch, [self.branches.join(branch)])
@@ -77,11 +77,14 @@ class Ways:
             masked = Masking(budget).branch(self.branches, branch)
         except CannotMaskError:
             return None
-        # Lanes mostly agree on tests of their indices, and code without a mask is a little faster.
+        # Code without a mask is faster, but lanes that test data are too seldom agreed to ask.
         on_data = not self.guesses.is_uniform(self.copy.value(branch.terminator.args[0]))
-        masked.always = on_data and not any(
-            self._goes_lane_by_lane(i) for block in blocks for i in block.instructions
+        loops = (
+            branch in masked.ways
+            or max(map(self.weights.__getitem__, blocks)) > self.weights[branch]
         )
+        apart = any(self._goes_lane_by_lane(i) for block in blocks for i in block.instructions)
+        masked.always = on_data and not loops and not apart
         return masked
 
     def choose(self, divergent: Collection[Block], budget: int) -> dict[Block, Masked | None]:

@@ -35,6 +35,24 @@ template <class T> void check_division() {
 
 HOST_CASE(division_is_exact) { check_division<int>(), check_division<unsigned>(); }
 
+template <class T> void check_long_division() {
+  const int n = 1 << 12;
+  std::mt19937_64 random;
+  std::vector<T> x(n), d(n);
+  // The operands of each vector of threads have up to this many bits.
+  for (int i = 0, bits = 1; i < n; i++, bits = i / 16 % 64 + 1)
+    x[i] = random() >> (64 - bits), d[i] = (random() >> (64 - bits) >> i % 16) | 1 << i % 2;
+  Buffer<T> dividends(x), divisors(d), out(3 * n);
+  for (T common : {T(49), T(-3), T(1) << 32}) {
+    divide<<<n / 64, 64>>>(out.data, dividends.data, divisors.data, common);
+    const auto got = out.read();
+    for (int i = 0; i < n; i++)
+      REQUIRE(got[i] == x[i] / d[i] && got[n + i] == x[i] % d[i] && got[2 * n + i] == x[i] / common);
+  }
+}
+
+HOST_CASE(long_division_is_exact) { check_long_division<long>(), check_long_division<size_t>(); }
+
 __host__ __device__ void shift_rows(int *out, const int *in, int i, int width) {
   const int x = i % width, y = i / width;
   out[y * width + (x + 5) % width] =
