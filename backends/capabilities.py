@@ -6,6 +6,9 @@ from chipstar.backends.errors import UnavailableError
 from chipstar.settings import Settings, Strategy
 from chipstar.spirv.target import Target
 
+# For each core. With less, the figure is one core's own cache, or one of several shared ones.
+_LEAST_SHARED_CACHE = 5 << 18
+
 
 class Capabilities(NamedTuple):
     """Read once for each device. Nothing else asks the driver, or looks at a vendor's name."""
@@ -60,6 +63,13 @@ def strategy_for(device: Capabilities, chosen: Settings) -> Strategy:
     )
 
 
+def _streaming_bytes(device: Capabilities) -> int:
+    """Half the cache, since a kernel reads about as much as it writes."""
+    if device.cache_bytes < device.compute_units * _LEAST_SHARED_CACHE:
+        return 0
+    return device.cache_bytes // 2
+
+
 def target_for(device: Capabilities, chosen: Settings) -> Target:
     if chosen.program_format == "spirv" and not device.takes_spirv:
         raise UnavailableError(f"CHIP_OCL_PROGRAM_FORMAT=spirv: {device.name} takes only source")
@@ -75,13 +85,15 @@ def target_for(device: Capabilities, chosen: Settings) -> Target:
         warps = "ptx"
     elif device.subgroups_of_32 and spirv:
         warps = "subgroups"
+    intrinsics = device.llvm_intrinsics and spirv and loops
     return Target(
         program_format="spirv" if spirv else "source",
         thread_mapping="loops" if loops else "native",
         warps=warps,
         ptx_architecture=device.ptx_architecture,
         clock=device.clock,
-        llvm_intrinsics=device.llvm_intrinsics and spirv and loops,
+        llvm_intrinsics=intrinsics,
+        streaming_bytes=_streaming_bytes(device) if intrinsics else 0,
         vectorises=device.vectorises,
         chooses_mapping=device.vectorises and not chosen.thread_mapping,
         doubles=device.doubles,

@@ -47,6 +47,7 @@ _PASSES = (
     _Pass("thread-mapping", tidy=True),
     _Pass("check-routines", tidy=True, for_checks=True),
     _Pass("wide-accesses"),
+    _Pass("streaming-stores", tidy=True),
     _Pass("reducible-loops", tidy=True),
     _Pass("loop-order", tidy=True),
     _Pass("machine-operations", tidy=True),

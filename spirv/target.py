@@ -31,6 +31,8 @@ class Target:
     vectorises: bool = False
     # `thread_mapping` is only a default, from which a kernel may depart.
     chooses_mapping: bool = False
+    # A launch that writes this much gains nothing from the cache; 0 if that is not known.
+    streaming_bytes: int = 0
     doubles: bool = True
     int64_atomics: bool = True
     generic_pointers: bool = True

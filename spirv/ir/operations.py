@@ -60,11 +60,15 @@ LLVM_INTRINSICS = {
     "BitCount": "ctpop",
 }
 X86_SIGN_BITS = "x86.sse2.pmovmskb.128"
+X86_STORE_FENCE = "x86.sse.sfence"
 # The operands are an address, a vector of bools and, for a store, the data. Idle lanes read 0.
 MASKED_LOAD, MASKED_STORE = "chip.masked_load", "chip.masked_store"
 
 # The flag of a two-way branch that nearly always goes the first way.
 EXPECTED = frozenset({"expected"})
+
+# The flag of a store that need not go through the cache.
+STREAMING = frozenset({"streaming"})
 
 # The operand of chip.fence.
 BLOCK_SCOPE, DEVICE_SCOPE, SYSTEM_SCOPE = range(3)
@@ -103,7 +107,7 @@ _PURE = (
     | CONTEXT
     | _names("Offset Bitcast BuiltIn chip.lane_mask chip.locate chip.judge")
 )
-_OTHER_FUNCTIONS = SECOND_RESULT | _names("llvm.readcyclecounter")
+_OTHER_FUNCTIONS = SECOND_RESULT | {"llvm.readcyclecounter", f"llvm.{X86_STORE_FENCE}"}
 _WRITES = ATOMIC_UPDATES | _names("Store AtomicStore CopyMemorySized chip.fill") | {MASKED_STORE}
 
 

@@ -18,10 +18,10 @@ from chipstar.spirv.errors import UnsupportedError
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import substitute, take_variables
-from chipstar.spirv.ir.types import I64, PTR, VOID, Space
+from chipstar.spirv.ir.types import I32, I64, PTR, VOID, Space
 from chipstar.spirv.ir.values import Block, Constant, Function, Instruction, Value, constant
 from chipstar.spirv.passes.context import Compilation
-from chipstar.spirv.plan import KernelInfo
+from chipstar.spirv.plan import LAUNCH_HEADER, KernelInfo
 from chipstar.spirv.reader.signatures import lay_out
 
 BLOCK_ALIGNMENT = 8
@@ -56,6 +56,13 @@ def new_entry(kernel: Function) -> Iterator[Builder]:
 def argument_block(b: Builder, compilation: Compilation) -> Value:
     spilled = int(compilation.arguments_spilled)
     return b.emit("chip.argument_block", PTR, compilation.argument_bytes, spilled)
+
+
+def launch_sizes(b: Builder, compilation: Compilation) -> list[Value]:
+    """The grid's x, y and z, and then the block's."""
+    start = compilation.argument_bytes - LAUNCH_HEADER.size
+    header = b.offset(argument_block(b, compilation), start)
+    return [b.load(I32, b.offset(header, 4 * field)) for field in range(6)]
 
 
 def run(compilation: Compilation) -> None:

@@ -11,6 +11,7 @@ from chipstar.spirv.ir.operations import (
     MASKED_STORE,
     PUBLIC_INTRINSICS,
     X86_SIGN_BITS,
+    X86_STORE_FENCE,
 )
 from chipstar.spirv.ir.types import BOOL, I32, Type, integer
 from chipstar.spirv.ir.values import NOTHING, Value, constant
@@ -88,7 +89,7 @@ _LLVM: dict[str, _Expansion] = {
     **dict.fromkeys(("minimum", "maximum"), _extreme_with_nan),
     **dict.fromkeys(("scmp", "ucmp"), _three_way),
     **dict.fromkeys(("canonicalize", "launder.invariant.group", "expect"), _identity),
-    **dict.fromkeys(("prefetch", "assume", "sideeffect"), lambda *_: NOTHING),
+    **dict.fromkeys(("prefetch", "assume", "sideeffect", X86_STORE_FENCE), lambda *_: NOTHING),
     X86_SIGN_BITS: lambda b, name, type, args: b.lane_mask(b.binary("SLessThan", args[0], 0)),
     "masked.load": lambda b, name, type, args: b.emit(MASKED_LOAD, type, args[0], args[2]),
     "masked.store": lambda b, name, type, args: b.emit(

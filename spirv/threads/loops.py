@@ -25,8 +25,7 @@ from chipstar.spirv.ir.values import (
     constant_bits,
 )
 from chipstar.spirv.passes.context import Compilation
-from chipstar.spirv.passes.parameters import argument_block
-from chipstar.spirv.plan import LAUNCH_HEADER
+from chipstar.spirv.passes.parameters import launch_sizes
 from chipstar.spirv.target import WARP_SIZE, Variant
 from chipstar.spirv.threads import frame as frames
 from chipstar.spirv.threads.collectives import Collectives
@@ -46,9 +45,7 @@ class _Launch:
 
     def __init__(self, b: Builder, compilation: Compilation) -> None:
         self.b = b
-        start = compilation.argument_bytes - LAUNCH_HEADER.size
-        header = b.offset(argument_block(b, compilation), start)
-        sizes = [b.load(I32, b.offset(header, 4 * field)) for field in range(6)]
+        sizes = launch_sizes(b, compilation)
         self.grid, self.block = sizes[:3], sizes[3:]
         if compilation.variant.flat:
             self.block[1:] = [constant(I32, 1)] * 2

@@ -319,6 +319,8 @@ class _Writer:
         access = enum_value("MemoryAccess", "Aligned")
         if "volatile" in instruction.flags:
             access |= enum_value("MemoryAccess", "Volatile")
+        if instruction.flags >= ops.STREAMING:
+            access |= enum_value("MemoryAccess", "Nontemporal")
         return [*operands, access, instruction.alignment]
 
     def atomic_operands(self, instruction: Instruction) -> list[int]:

@@ -45,6 +45,14 @@ __global__ __launch_bounds__(128) void direct(float *out, const float *in, short
   out[threadIdx.x] = in[threadIdx.x + n] * n + 0.1f;
 }
 
+__global__ void in_place(float *x) { x[threadIdx.x] *= 2; }
+
+__global__ void publishing(float *out, int *done) {
+  out[threadIdx.x] = threadIdx.x;
+  __threadfence();
+  *done = 1;
+}
+
 __global__ void through_struct(bool flag, Mixed mixed) { *mixed.link = flag + mixed.value; }
 
 __global__ void through_variable(int *out) { *out = *third + zeros[*out]; }

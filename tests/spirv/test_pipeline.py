@@ -16,7 +16,7 @@ from chipstar.spirv.reader.kernel import load_kernel
 from chipstar.spirv.target import Target, variant_for
 from chipstar.spirv.text import disassemble
 
-CPU = Target(clock="cycles", llvm_intrinsics=True)
+CPU = Target(clock="cycles", llvm_intrinsics=True, streaming_bytes=1 << 24)
 SUBGROUPS = Target(thread_mapping="native", warps="subgroups", clock="cycles")
 PLAIN_GPU = Target("source", "native", clock="cycles")
 NVIDIA = Target("source", "native", "ptx", 90, "ptx", language="CL2.0", max_parameter_bytes=32764)
@@ -70,6 +70,14 @@ def test_only_exchanges_between_lanes_get_a_fence(features, kernel, target, fenc
         for name in ("survey", "exchanges")
     )
     assert after.count("OpFunctionCall") - before.count("OpFunctionCall") == fences
+
+
+@pytest.mark.parametrize(
+    ("kernel", "streams"), [("direct", True), ("in_place", False), ("publishing", False)]
+)
+def test_only_unread_and_unordered_results_bypass_the_cache(features, kernel, streams):
+    text = disassemble(process(features, kernel).code)
+    assert ("Nontemporal" in text, "sfence" in text) == (streams, streams)
 
 
 def test_a_block_deeper_than_nvidia_allows_becomes_one_row(features):

@@ -168,3 +168,20 @@ HOST_CASE(bounds_fall_anywhere_in_a_vector) {
         REQUIRE(marks.read() == wanted);
       }
 }
+
+__global__ void count_from(int *out, int first, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = first + i;
+}
+
+HOST_CASE(results_larger_than_the_cache_arrive_at_any_alignment) {
+  hipDeviceProp_t device;
+  OK(hipGetDeviceProperties(&device, 0));
+  const int n = device.l2CacheSize / sizeof(int) + 5;
+  Buffer<int> out(n + 4);
+  for (int offset : {0, 3}) {
+    count_from<<<n / 256 + 1, 256>>>(out.data + offset, offset + 1, n);
+    const auto got = out.read();
+    for (int i = 0; i < n + 4; i++) REQUIRE(got[i] == (i < n + offset ? i + 1 : 0));
+  }
+}
