@@ -9,8 +9,7 @@ Rewrite: pow and the single-precision functions become polynomials (`maths`), so
 does not depend on its lane. cosh is made of exp, and a native_ function becomes the precise one.
 Conversions saturate, and NaN gives 0.
 
-Limits: sin and cos of very large angles stay with the driver. Conversions to 8 and 16
-bits do not saturate, nor do they on GPUs.
+Limits: sin and cos of very large angles stay with the driver.
 """
 
 from collections.abc import Callable
@@ -60,7 +59,7 @@ def _saturate(b: Builder, conversion: Instruction) -> Value:
 
 def _lower(target: Target, b: Builder, instruction: Instruction) -> Value | None:
     op, type = instruction.op, instruction.type
-    if op in ("ConvertFToS", "ConvertFToU") and type.bits >= 32 and not instruction.flags:
+    if op in ("ConvertFToS", "ConvertFToU") and not instruction.flags:
         return _saturate(b, instruction)
     name = op.removeprefix("ocl.").removeprefix("native_")
     if name in _FUNCTIONS and type is F32:

@@ -1,10 +1,11 @@
 """Integers of unusual widths.
 
 Problem: optimised code holds integers such as i33, and programs use _BitInt(128). Drivers take
-8, 16, 32 and 64 bits, and no bools in memory.
+8, 16, 32 and 64 bits, and no bools in memory. A float that is too large for 8 or 16 bits is
+clamped by some instructions and wrapped by others.
 
 Rewrite: any other width becomes 64-bit limbs whose unused top bits are zero. A bool in memory
-becomes a byte.
+becomes a byte. A float is cast to 32 bits and then cut short, as in CUDA.
 
 Limits: division of more than 64 bits goes one bit at a time.
 """
@@ -17,7 +18,7 @@ from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import rewrite_module
 from chipstar.spirv.ir.limbs import ZERO, Limbs
 from chipstar.spirv.ir.splitting import Parts, Splitter
-from chipstar.spirv.ir.types import BOOL, I8, I64, Type, alignment_at, integer
+from chipstar.spirv.ir.types import BOOL, I8, I32, I64, Type, alignment_at, integer
 from chipstar.spirv.ir.values import NOTHING, Constant, Instruction, Value, constant
 from chipstar.spirv.passes.context import Compilation
 
@@ -188,6 +189,13 @@ def _bools_as_bytes(b: Builder, access: Instruction) -> Value | None:
     return None
 
 
+def _cast_through_32_bits(b: Builder, cast: Instruction) -> Value | None:
+    if cast.op not in ("ConvertFToU", "ConvertFToS") or cast.type.bits >= I32.bits or cast.flags:
+        return None
+    return b.resize(b.emit(cast.op, I32, *cast.args), cast.type)
+
+
 def run(compilation: Compilation) -> None:
     _Integers().run(compilation.module)
     rewrite_module(compilation.module, _bools_as_bytes)
+    rewrite_module(compilation.module, _cast_through_32_bits)

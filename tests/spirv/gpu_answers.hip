@@ -1,4 +1,7 @@
 // Operations that a CPU, or the tools on the way to it, would answer differently from a GPU.
+#include <algorithm>
+#include <limits>
+
 #include "language/checks.h"
 
 DEVICE_CASE(floats_saturate_when_cast, 32) {
@@ -7,6 +10,24 @@ DEVICE_CASE(floats_saturate_when_cast, 32) {
   CHECK(unsigned(huge) == UINT_MAX && unsigned(-huge) == 0);
   CHECK((long long)double(huge) == LLONG_MAX && (unsigned long long)huge == ULLONG_MAX);
   CHECK(int(opaque(-2.9f) - threadIdx.x) == -2 - int(threadIdx.x));
+}
+
+// CUDA saturates to 32 bits and keeps the low ones. Vector instructions tend to clamp instead.
+template <class Narrow, class Wide> static void casts_like(std::vector<float> values) {
+  const size_t count = values.size();
+  while (values.size() < 64) values.push_back(values[values.size() - count]);
+  const auto got = on_device<Narrow>(values, [](float x, Narrow &result) { result = Narrow(x); });
+  const double lowest = std::numeric_limits<Wide>::min(), highest = std::numeric_limits<Wide>::max();
+  for (size_t n = 0; n < values.size(); n++)
+    REQUIRE(got[n] == Narrow(Wide(std::clamp<double>(values[n], lowest, highest))));
+}
+
+HOST_CASE(floats_wrap_when_cast_to_narrow_integers) {
+  const std::vector<float> values{7.9f, 256.2f, 300, -1.5f, -200, 7e4f, -7e4f, 3e9f, -3e9f, 1e20f};
+  casts_like<unsigned char, unsigned>(values);
+  casts_like<signed char, int>(values);
+  casts_like<unsigned short, unsigned>(values);
+  casts_like<short, int>(values);
 }
 
 DEVICE_CASE(a_bool_extends_to_all_128_bits, 1) {
