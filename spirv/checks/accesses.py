@@ -6,7 +6,7 @@ from chipstar.spirv.checks.layout import MAX_ALIGNMENT, Action
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.types import I32, I64, PTR
-from chipstar.spirv.ir.values import Instruction, Value, constant
+from chipstar.spirv.ir.values import Instruction, Value, accessed_type, constant
 from chipstar.spirv.plan import Service
 
 # The flag of accesses that need no check: the device library's bookkeeping, and the checks' own.
@@ -29,7 +29,7 @@ def accesses(instruction: Instruction) -> list[Access]:
     if op in ("CopyMemorySized", "chip.fill"):
         length, alignment = args[2], instruction.alignment
     else:
-        type = args[1].type if op in ("Store", "AtomicStore") else instruction.type
+        type = accessed_type(instruction)
         if op in ("ocl.frexp", "ocl.lgamma_r", "ocl.remquo"):
             type = type.with_scalar(I32)
         # A vector of three, and an integer of odd width, do not fill their type's size.

@@ -228,3 +228,8 @@ def constant_bits(value: Value) -> int | None:
 
 def defined_by(value: Value, *ops: str) -> Instruction | None:
     return value if isinstance(value, Instruction) and value.op in ops else None
+
+
+def accessed_type(access: Instruction) -> Type:
+    """What a load, store or atomic operation reads or writes."""
+    return access.args[1].type if access.op in ("Store", "AtomicStore") else access.type

@@ -14,7 +14,7 @@ from math import prod
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import rewrite
-from chipstar.spirv.ir.types import Type, alignment_at, vector
+from chipstar.spirv.ir.types import alignment_at, vector
 from chipstar.spirv.ir.values import (
     NOTHING,
     Block,
@@ -23,6 +23,7 @@ from chipstar.spirv.ir.values import (
     Instruction,
     SharedVariable,
     Value,
+    accessed_type,
     constant_bits,
     defined_by,
 )
@@ -31,10 +32,6 @@ from chipstar.spirv.passes.context import Compilation
 _WIDEST = 16
 # The accesses of one kind, size and base pointer, by offset.
 _Runs = dict[tuple[str, int, Value], dict[int, Instruction]]
-
-
-def _accessed(access: Instruction) -> Type:
-    return access.type if access.op == "Load" else access.args[1].type
 
 
 def _base_and_offset(address: Value) -> tuple[Value, int]:
@@ -88,12 +85,12 @@ def _find_groups(block: Block) -> list[list[Instruction]]:
         if ops.is_pure(access.op):
             continue
         plain = access.op in ("Load", "Store") and not access.flags
-        if not plain or _accessed(access).kind not in ("int", "float"):
+        if not plain or accessed_type(access).kind not in ("int", "float"):
             groups += _groups(runs)
             runs = {}
             continue
         base, offset = _base_and_offset(access.args[0])
-        key = (access.op, _accessed(access).size, base)
+        key = (access.op, accessed_type(access).size, base)
         # Loads may pass loads. A store may only pass stores to other offsets of its own run.
         only_loads = all(op == "Load" for op, _, _ in (key, *runs))
         if not only_loads and (
@@ -118,7 +115,7 @@ def _widen(function: Function) -> None:
         group = group_of[access]
         seen.add(access)
         first, lane = group[0], group.index(access)
-        type = vector(_accessed(first), len(group))
+        type = vector(accessed_type(first), len(group))
         address = b.offset(access.args[0], -lane * type.scalar.size)
         if access.op == "Load":
             if first not in loaded:

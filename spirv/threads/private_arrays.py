@@ -8,17 +8,13 @@ from collections.abc import Collection, Sequence
 from chipstar.spirv.ir import cfg, graphs
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import rewrite
-from chipstar.spirv.ir.types import PTR, Type, align_up, integer
-from chipstar.spirv.ir.values import NOTHING, Function, Instruction, Value, constant
+from chipstar.spirv.ir.types import PTR, align_up, integer
+from chipstar.spirv.ir.values import NOTHING, Function, Instruction, Value, accessed_type, constant
 from chipstar.spirv.threads.frame import CACHE_LINE, Frame
 
 # A thread that runs alone takes a cache line for each element.
 _MAX_INTERLEAVED_ELEMENTS = 256
 _DERIVED = ("Offset", "Phi", "Select")
-
-
-def _accessed(access: Instruction) -> Type:
-    return access.args[1].type if access.op == "Store" else access.type
 
 
 def _element_size(pointers: Collection[Value], uses: Sequence[Instruction]) -> int:
@@ -32,18 +28,18 @@ def _element_size(pointers: Collection[Value], uses: Sequence[Instruction]) -> i
             accesses.append(use)
         else:
             return 0
-    size = min((_accessed(access).size for access in accesses), default=0)
+    size = min((accessed_type(access).size for access in accesses), default=0)
     # Wider integers come from copies and fills, and can be taken apart.
     regular = all(
         access.alignment >= size
-        and (_accessed(access).size == size or _accessed(access).kind == "int")
+        and (accessed_type(access).size == size or accessed_type(access).kind == "int")
         for access in accesses
     )
     return size if regular else 0
 
 
 def _in_parts(b: Builder, access: Instruction, size: int, lanes: int) -> Value:
-    type, part = _accessed(access), integer(8 * size)
+    type, part = accessed_type(access), integer(8 * size)
     result: Value = constant(type, 0)
     for start in range(0, type.size, size):
         place = b.offset(access.args[0], start * lanes)
@@ -77,7 +73,7 @@ class PrivateArrays:
         if size and use.op == "Offset":
             use.args[1] = b.mul(use.args[1], self.lanes)
         elif size and use.op in ("Load", "Store"):
-            if _accessed(use).size > size:
+            if accessed_type(use).size > size:
                 return _in_parts(b, use, size, self.lanes)
             use.alignment = size
         return None

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.outline import region_blocks
-from chipstar.spirv.ir.types import I32, PTR, VOID, Type, vector
-from chipstar.spirv.ir.values import Block, Instruction, Value, composite, constant
+from chipstar.spirv.ir.types import I32, PTR, VOID, vector
+from chipstar.spirv.ir.values import Block, Instruction, Value, accessed_type, composite, constant
 from chipstar.spirv.vectors.guesses import Guesses
 from chipstar.spirv.vectors.shapes import MASKED
 
@@ -17,10 +17,6 @@ if TYPE_CHECKING:
 # Strided loads read this many vectors at most; beyond that single loads are cheaper.
 _MAX_VECTORS_PER_LOAD = 4
 _MAX_RECOMPUTED_DEPTH = 6
-
-
-def _accessed(access: Instruction) -> Type:
-    return access.args[1].type if access.op == "Store" else access.type
 
 
 def elements_of(
@@ -33,7 +29,7 @@ def elements_of(
     Addresses that agree with their shape in the low bits, and lie in one allocation that is
     smaller than those bits can count, agree with it exactly.
     """
-    address, type = access.args[0], _accessed(access)
+    address, type = access.args[0], accessed_type(access)
     shape = guesses.of(address)
     if shape is None or shape.exact < address_bits or type is PTR:
         return None
@@ -53,7 +49,7 @@ def elements_of(
 class Access:
     def __init__(self, widening: "Widening", access: Instruction) -> None:
         self.widening, self.b, self.lanes = widening, widening.b, widening.lanes
-        self.access, self.address, self.type = access, access.args[0], _accessed(access)
+        self.access, self.address, self.type = access, access.args[0], accessed_type(access)
         self.mask = access.args[-1] if access.flags >= MASKED else None
         self.alignment, self.flags = min(access.alignment, self.type.size), access.flags - MASKED
 
