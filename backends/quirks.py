@@ -53,6 +53,7 @@ _TABLE: dict[tuple[str, str], tuple[_Row, ...]] = {
     ),
     ("NVIDIA CUDA", "gpu"): (
         _Row("starts_without_flush", "Work starts as it is enqueued, so a flush only costs time."),
+        _Row("caches_values", "Arguments by value lie in the constant cache; `__constant` do not."),
         _Row("maps_pinned_memory", "All pinned memory is in the GPU's address space."),
         _Row("pins_buffers_in_place", "So are the pages of a CL_MEM_USE_HOST_PTR.", since=(580,)),
         _Row("reserves_shared_memory", "Asking for all that it reports is out of resources."),

@@ -52,6 +52,7 @@ _PASSES = (
     _Pass("integers"),
     _Pass("private-scalars"),
     _Pass("cpu-dot-products"),
+    _Pass("constants"),
     _Pass("survey", tidy=True),
     _Pass("check-races", tidy=True, for_checks=True),
     _Pass("steady-loads", tidy=True),

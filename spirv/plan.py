@@ -18,6 +18,8 @@ from chipstar.spirv.target import Dim3
 LAUNCH_HEADER = struct.Struct("<7I4x")
 
 FRAME_ALIGNMENT = 256
+# A constant that is passed by value is padded and aligned to this.
+CONSTANT_WORD = 8
 
 # The start of the REPORT buffer: a Fault (0 for none); block x, y, z; thread x, y, z; line_key.
 FAULT_RECORD = struct.Struct("<8I")
@@ -160,13 +162,16 @@ class Slot:
     spill:   the address of a device copy of the whole argument block, private to the launch
     shared:  local memory of the launch's dynamic size (at least one byte)
     data:    the address of the module's data
+    constant: the variable of `size` bytes at `offset` in that data, by value
     service: the address of the buffer `Service(offset)`
     scratch: the address of `size` bytes per work-item, unshared with concurrent launches
     frames:  likewise FRAME_ALIGNMENT bytes that are zero at first, then `size` bytes for each
              resident block; if `offset` is 1, its dynamic shared memory too
     """
 
-    kind: Literal["pointer", "value", "spill", "shared", "data", "service", "scratch", "frames"]
+    kind: Literal[
+        "pointer", "value", "spill", "shared", "data", "constant", "service", "scratch", "frames"
+    ]
     offset: int = 0
     size: int = 0
 

@@ -13,6 +13,7 @@ Scope = Literal["group", "device", "system"]
 Quirk = Literal[
     "accurate_maths",
     "adds_barriers_to_loops",
+    "caches_values",
     "compiles_at_launch",
     "computes_denormals",
     "counts_nanoseconds",
@@ -151,6 +152,8 @@ class Variant:
     subgroups: bool = True
     # Local memory has no room for what the portable mapping adds.
     boards_in_scratch: bool = False
+    # The runtime knows what the `__constant__` variables hold.
+    constants_by_value: bool = True
 
     def denying(self, premises: tuple[str, ...]) -> "Variant":
         return replace(self, denied=tuple(sorted({*self.denied, *premises})))

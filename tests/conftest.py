@@ -38,7 +38,7 @@ def pytest_configure(config):
     prefix = toolchain.installed_prefix() if only_runs else toolchain.prefix()
     headers = None
     with suppress(ToolchainError):  # then the tests that need them fail
-        headers = None if only_runs else amd_headers.folder()
+        headers = amd_headers.present() if only_runs else amd_headers.folder()
     os.environ["CHIPSTAR_TEST_DRIVERS"] = str(paths.cache_dir() / "test-drivers")
     for name in [name for name in os.environ if name.startswith(("CHIP_", "HIP_"))]:
         del os.environ[name]

@@ -28,7 +28,9 @@ def space_of(origin: Value) -> Space:
     if isinstance(origin, SharedVariable) or defined_by(origin, "chip.dynamic_shared"):
         return Space.SHARED
     block = defined_by(origin, "chip.argument_block")
-    if defined_by(origin, "Variable") or (block and not constant_bits(block.args[1])):
+    if defined_by(origin, "Variable", ops.CONSTANT_ARGUMENT) or (
+        block and not constant_bits(block.args[1])
+    ):
         return Space.PRIVATE
     return Space.GLOBAL
 

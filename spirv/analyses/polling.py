@@ -18,16 +18,20 @@ def _has_ptx(instruction: Instruction, pattern: re.Pattern[str]) -> bool:
     return ops.accesses_anything(instruction) and bool(pattern.search(instruction.op))
 
 
-def polls_within_ptx(function: Function) -> bool:
-    """Whether one statement of the program's PTX may hold a whole such loop."""
-    code = Module(function).instructions()
-    return any(_has_ptx(i, _PTX_READ) and _has_ptx(i, _PTX_BRANCH) for i in code)
-
-
 def _all_of(instruction: Instruction) -> list[Instruction]:
     """For a call, those of the callee."""
     parts = Module(instruction.callee).instructions() if instruction.callee else [instruction]
     return [part for part in parts if part.flags.isdisjoint(_AWAITING_NOBODY)]
+
+
+def polling_within_ptx(function: Function) -> list[Block]:
+    """The blocks in which one statement of the program's PTX may hold a whole such loop."""
+    return [
+        block
+        for block in function.blocks()
+        for instruction in block.instructions
+        if any(_has_ptx(i, _PTX_READ) and _has_ptx(i, _PTX_BRANCH) for i in _all_of(instruction))
+    ]
 
 
 def observations(body: Iterable[Block]) -> list[Instruction]:

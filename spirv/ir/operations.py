@@ -125,8 +125,10 @@ CLOCKS = _names("chip.clock chip.wall_clock")
 THREAD_POSITION = _names("chip.thread_idx chip.thread_rank")
 LAUNCH_SHAPE = _names("chip.block_idx chip.block_dim chip.grid_dim")
 
+# The address of a copy of the variable that has this offset in the module's data, and this size.
+CONSTANT_ARGUMENT = "chip.constant"
 # Stand-ins for the built kernel's arguments. Executables hold only chip.service.
-HIDDEN_ARGUMENTS = _names(
+HIDDEN_ARGUMENTS = {CONSTANT_ARGUMENT} | _names(
     "chip.service chip.data chip.dynamic_shared chip.scratch chip.pointer_parameter "
     "chip.argument_block chip.frames"
 )

@@ -19,10 +19,10 @@ from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import remove_dead_code
 from chipstar.spirv.ir.edit import rewrite, substitute
-from chipstar.spirv.ir.types import I64, PTR, integer, vector
+from chipstar.spirv.ir.types import I64, PTR, align_up, integer, vector
 from chipstar.spirv.ir.values import Argument, Function, Instruction, Value, constant_bits
 from chipstar.spirv.passes.parameters import BLOCK_ALIGNMENT
-from chipstar.spirv.plan import Service, Slot
+from chipstar.spirv.plan import CONSTANT_WORD, Service, Slot
 
 _PIECE = vector(I64, 2)
 _MAX_PIECES = 2
@@ -42,6 +42,9 @@ def _bind(stand_in: Instruction) -> tuple[Slot, Argument]:
         case "argument_block":
             argument.by_value, argument.alignment = first, BLOCK_ALIGNMENT
             return Slot("value", 0, first), argument
+        case "constant":
+            argument.by_value, argument.alignment = align_up(second, CONSTANT_WORD), CONSTANT_WORD
+            return Slot("constant", first, second), argument
         case "service":
             argument.name = Service(first).name.lower()
             return Slot("service", first), argument

@@ -1,7 +1,7 @@
 """Short loops that step through a table among the module's variables, on GPUs.
 
-Problem: a `__constant__` table lies in global memory, so each of a filter's weights costs a load
-where CUDA's cost none. The wide-accesses pass could join them, but not across rounds of a loop.
+Problem: each of a filter's weights costs a load, unless its place is fixed. Then one that is passed
+by value costs none, and the wide-accesses pass can join those in global memory.
 
 Rewrite: such a loop is unrolled, as the driver would do anyway.
 
@@ -17,6 +17,7 @@ from chipstar.spirv.ir.edit import substitute
 from chipstar.spirv.ir.values import Block, Constant, Function, Value, defined_by
 
 _MAX_INSTRUCTIONS = 1500
+_TABLES = ("chip.data", ops.CONSTANT_ARGUMENT)
 
 
 def _is_fixed_entry(value: Value) -> bool:
@@ -24,7 +25,7 @@ def _is_fixed_entry(value: Value) -> bool:
     address = load.args[0] if load else value
     while (step := defined_by(address, "Offset")) and isinstance(step.args[1], Constant):
         address = step.args[0]
-    return bool(load and defined_by(address, "chip.data"))
+    return bool(load and defined_by(address, *_TABLES))
 
 
 def _unroll(kernel: Function, loop: Block, sources: list[Block]) -> bool:
@@ -54,7 +55,7 @@ def _unroll(kernel: Function, loop: Block, sources: list[Block]) -> bool:
 
 def run(compilation: Compilation) -> None:
     kernel = compilation.module.kernel
-    has_data = any(i.op == "chip.data" for i in kernel.instructions())
+    has_data = any(i.op in _TABLES for i in kernel.instructions())
     while has_data and not compilation.max_work_items:
         unrolled = [
             _unroll(kernel, block, sources)

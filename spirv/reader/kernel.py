@@ -100,13 +100,17 @@ class KernelLoader(Loader):
         if id in self.index.function_positions and (number := self._number(id)):
             return constant(PTR, number)
         place = self.layout.place(id)
-        data = self._data(builder, place.offset, place.size, self.index.name(id))
+        is_constant = self.index.decoration(id, "Constant") is not None
+        data = self._data(builder, place.offset, place.size, self.index.name(id), is_constant)
         return builder.offset(data, place.offset)
 
-    def _data(self, builder: Builder, offset: int, size: int, name: str = "") -> Value:
+    def _data(
+        self, builder: Builder, offset: int, size: int, name: str = "", is_constant: bool = False
+    ) -> Value:
         data = builder.emit("chip.data", PTR)
-        if self.layout.red_zones and isinstance(data, Instruction):
-            # Checks need to know which variable is meant, whatever is added to its address.
+        if (self.layout.red_zones or is_constant) and isinstance(data, Instruction):
+            # Checks and the constants pass need to know which variable is meant, whatever is added
+            # to its address.
             data.args, data.name = [constant(I64, offset), constant(I64, size)], name
         return data
 

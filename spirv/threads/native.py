@@ -2,10 +2,10 @@
 
 from math import prod
 
-from chipstar.spirv.analyses.polling import polling_loops, polls_within_ptx
+from chipstar.spirv.analyses.polling import polling_loops, polling_within_ptx
 from chipstar.spirv.analyses.uniformity import Uniformity, doomed_blocks
 from chipstar.spirv.compilation import Compilation
-from chipstar.spirv.ir import cfg
+from chipstar.spirv.ir import cfg, graphs
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import clean
@@ -28,6 +28,7 @@ from chipstar.spirv.threads.reconvergence import name_active_lanes
 from chipstar.spirv.writers.binary import FULL_ORDERING, WORKGROUP_SCOPE
 
 _OF_WARPS = ops.WARP_OPERATIONS | {ops.LOCKSTEP}
+_APART = frozenset({"apart"})
 
 
 def uses_warps(kernel: Function) -> bool:
@@ -99,7 +100,6 @@ class _Lowering:
         block: Dim3,
         group: Dim3,
         hardware: Subgroups | None,
-        arrive_apart: bool,
     ) -> None:
         kernel, target = compilation.module.kernel, compilation.target
         self.block, self.ptx = block, target.ptx_architecture if target.warps == "ptx" else 0
@@ -107,7 +107,6 @@ class _Lowering:
         on_ptx = isinstance(hardware, Ptx) and uses_warps(kernel)
         self.divergent = Uniformity(kernel, doomed_blocks(kernel)).divergent if on_ptx else set()
         self.home = cfg.home_blocks(kernel)
-        self.arrive_apart = arrive_apart and target.program_format == "source"
         self.counter = SharedVariable("barrier_count", 4, 4)
 
     def position(self, b: Builder, axis: int) -> Value:
@@ -123,8 +122,8 @@ class _Lowering:
         x, y, z = (self.position(b, axis) for axis in range(3))
         return b.add(b.mul(b.add(b.mul(z, self.block[1]), y), self.block[0]), x)
 
-    def barrier(self, b: Builder) -> Value:
-        if self.arrive_apart:
+    def barrier(self, b: Builder, is_apart: bool = False) -> Value:
+        if is_apart:
             return b.emit("ptx! barrier.sync 0;", VOID)
         return b.emit("ControlBarrier", VOID, WORKGROUP_SCOPE, WORKGROUP_SCOPE, FULL_ORDERING)
 
@@ -157,15 +156,30 @@ class _Lowering:
             case "chip.grid_dim":
                 return b.builtin("NumWorkgroups", axis)
             case "chip.barrier":
-                return self.barrier(b)
+                return self.barrier(b, instruction.flags >= _APART)
             case "chip.barrier_count":
                 return self.count(b, instruction.args[0])
         if op not in _OF_WARPS:
             return None
         if self.hardware is None:
-            return self.barrier(b)  # for lockstep, where all threads are together
+            # For lockstep, where all threads are together.
+            return self.barrier(b, instruction.flags >= _APART)
         together = self.home[instruction] not in self.divergent
         return self.hardware.lower(b, instruction, self.rank(b), together)
+
+
+def _mark_late_barriers(kernel: Function, is_emulated: bool) -> None:
+    """Those at which a warp's lanes may arrive apart.
+
+    Lanes leave a spin lock one by one. Before an ordinary barrier, NVIDIA's assembler may take what
+    they read under the lock to be the same in all of them. After the other kind, it guards each
+    vote and shuffle, and can run out of predicates.
+    """
+    polling = [*polling_loops(kernel, cfg.loop_nest(kernel)), *polling_within_ptx(kernel)]
+    for block in graphs.reachable([kernel.entry] if is_emulated else polling, cfg.successors):
+        for instruction in block.instructions:
+            if instruction.op in ("chip.barrier", ops.LOCKSTEP):
+                instruction.flags |= _APART
 
 
 def lower(
@@ -178,19 +192,15 @@ def lower(
     """For a work-group of so many work-items. If that is not the block's size, it is emulated."""
     module, kernel, target = compilation.module, compilation.module.kernel, compilation.target
     independent = target.ptx_architecture >= FIRST_INDEPENDENT_LANES_ARCHITECTURE
-    polls = independent and bool(
-        polling_loops(kernel, cfg.loop_nest(kernel)) or polls_within_ptx(kernel)
-    )
+    if independent and target.program_format == "source":
+        _mark_late_barriers(kernel, is_emulated)
     # CUDA promises no reconvergence, and its operations meet across branches only by the hardware.
     if independent and isinstance(hardware, Ptx) and not module.is_cuda:
         name_active_lanes(kernel, block)
     # Subgroups follow ranks for certain only in a one-dimensional work-group.
     keeps_shape = items == prod(block) and target.fits_axes(block) and not compilation.subgroup_size
     module.work_group = group = block if keeps_shape else (items, 1, 1)
-    # Lanes leave a spin lock one by one. Before an ordinary barrier, NVIDIA's assembler may take
-    # what they read under the lock to be the same in all of them.
-    arrive_apart = polls or (independent and is_emulated)
-    lowering = _Lowering(compilation, block, group, hardware, arrive_apart)
+    lowering = _Lowering(compilation, block, group, hardware)
     rewrite(kernel, lowering.rule)
     clean(kernel)
     if lowering.counter in module.shared_variables():

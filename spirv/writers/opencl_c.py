@@ -64,9 +64,10 @@ class _FunctionWriter:
         if argument.by_value:
             whole = storage_type(argument.by_value, argument.alignment)
             words = f"{type_name(whole.members[0])} words[{whole.count}];"
-            self.preamble.add(f"typedef struct {{ {words} }} argument_block;")
-            self.declarations.append(f"{type} {name} = ({type})arguments.words;")
-            return "argument_block arguments"
+            holder, value = f"bytes{argument.by_value}_t", self.namer.fresh("passed")
+            self.preamble.add(f"typedef struct {{ {words} }} {holder};")
+            self.declarations.append(f"{type} {name} = ({type}){value}.words;")
+            return f"{holder} {value}"
         if self.is_kernel and argument.space is Space.SHARED:
             # The element type tells the driver how to align dynamic shared memory.
             self.declarations.append(f"{type} {name} = ({type})dynamic_shared;")

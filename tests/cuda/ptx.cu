@@ -125,11 +125,11 @@ __global__ void by_offsets(unsigned *out, const unsigned *in) {
   out[t] = first[t] + second[t] + third[t] - 14;
   asm volatile("st.shared.u32 [%0+-4], 9;" ::"r"(unsigned(__cvta_generic_to_shared(own + 1))));
   out[32 + t] = again == offset && back == own && bytes == 160 && is_shared && *own == 9;
-  asm volatile("cp.async.ca.shared::cta.global [%0], [%1], 4;" ::"r"(offset), "l"(in + t));
+  asm volatile("cp.async.ca.shared::cta.global [%0], [%1], 4; cp.async.wait_all;" ::"r"(offset), "l"(in + t) : "memory");
   out[64 + t] = *own;
-  asm volatile("cp.async.ca.shared.global [%0], [%1], 4, 3;" ::"r"(offset), "l"(in + t));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 4, 3; cp.async.wait_all;" ::"r"(offset), "l"(in + t) : "memory");
   out[32 + t] &= *own == 0x332211;
-  asm volatile("{ .reg .pred p; setp.lt.u32 p, %2, 9; cp.async.ca.shared.global [%0], [%1], 4, p; }"
+  asm volatile("{ .reg .pred p; setp.lt.u32 p, %2, 9; cp.async.ca.shared.global [%0], [%1], 4, p; cp.async.wait_all; }"
                ::"r"(offset), "l"(in + t), "r"(t));
   asm volatile("ld.shared.u32 %0, [%1];" : "=r"(out[96 + t]) : "l"(own));
 }

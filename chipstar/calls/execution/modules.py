@@ -131,4 +131,4 @@ def hipGetSymbolAddress(symbol: int) -> int:
 
 def hipGetSymbolSize(symbol: int) -> int:
     """A device variable's size."""
-    return registry.variable(symbol, state.current_device())[1]
+    return registry.variable(symbol, state.current_device(), exposed=False)[1]

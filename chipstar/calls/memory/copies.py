@@ -3,6 +3,7 @@
 from chipstar.abi.enums import hipError_t, hipMemcpyKind
 from chipstar.runtime import state
 from chipstar.runtime.core.errors import HipError, invalid_value
+from chipstar.runtime.memory import address_map
 from chipstar.runtime.memory.transfers import (
     Copy,
     Fill,
@@ -71,12 +72,23 @@ def hipMemcpyDtoDAsync(dst: int, src: int, size: int, stream: int) -> None:
 
 
 def symbol_copy(
-    symbol: int, other: int, size: int, offset: int, kind: int, to_symbol: bool
+    symbol: int,
+    other: int,
+    size: int,
+    offset: int,
+    kind: int,
+    to_symbol: bool,
+    reported: bool = False,
 ) -> Copy:
-    """Checks a copy between a variable of the current device and the memory at `other`."""
+    """Checks a copy between a variable of the current device and the memory at `other`.
+
+    `reported`: the caller tells the registry when the variable has been written.
+    """
     from chipstar.runtime.kernels import registry  # lazy
 
-    address, capacity = registry.variable(symbol, state.current_device())
+    address, capacity = registry.variable(
+        symbol, state.current_device(), to_symbol and not reported
+    )
     if offset + size > capacity:
         raise invalid_value(f"{size} bytes at offset {offset} exceed the variable's {capacity}")
     if kind in (hipMemcpyKind.hipMemcpyHostToHost, _TO_HOST if to_symbol else _TO_DEVICE):
@@ -90,7 +102,15 @@ def symbol_copy(
 
 def hipMemcpyToSymbol(symbol: int, src: int, size: int, offset: int, kind: int) -> None:
     """hipMemcpy into a device variable."""
-    submit_copy(state.stream(), symbol_copy(symbol, src, size, offset, kind, True), wait=True)
+    from chipstar.runtime.kernels import registry  # lazy
+
+    # A copy from device memory may return before it has finished.
+    finishes = address_map.find(src) is None
+    command = symbol_copy(symbol, src, size, offset, kind, True, reported=finishes)
+    try:
+        submit_copy(state.stream(), command, wait=True)
+    finally:  # the wait may report an earlier kernel's fault
+        registry.variable_written(symbol, state.current_device())
 
 
 def hipMemcpyFromSymbol(dst: int, symbol: int, size: int, offset: int, kind: int) -> None:

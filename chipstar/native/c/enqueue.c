@@ -18,6 +18,10 @@ static int set_arguments(struct kernel_record* kernel, const char* arguments, si
     int status;
     if (slot.kind == SLOT_VALUE) {
       status = kernel->set_value(kernel->handle, i, slot.size, arguments + slot.offset);
+    } else if (slot.kind == SLOT_VALUE_AT) {
+      const void* value;
+      memcpy(&value, arguments + slot.offset, sizeof value);
+      status = kernel->set_value(kernel->handle, i, slot.size, value);
     } else if (slot.kind == SLOT_SHARED) {
       status = kernel->set_value(kernel->handle, i, shared ? shared : 1, NULL);
     } else {

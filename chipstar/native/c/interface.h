@@ -84,8 +84,8 @@ struct driver_calls {
               size_t size, uint32_t waits, void* list, void* event);
 };
 
-/* A part of an argument block. */
-enum { SLOT_VALUE, SLOT_POINTER, SLOT_SHARED };
+/* A part of an argument block. For SLOT_VALUE_AT, that holds the host's address of the value. */
+enum { SLOT_VALUE, SLOT_POINTER, SLOT_SHARED, SLOT_VALUE_AT };
 struct field {
   uint32_t kind, offset, size;
 };

@@ -11,12 +11,21 @@ from chipstar.backends import interface
 from chipstar.backends.interface import Place
 from chipstar.base import log
 from chipstar.base.demangle import plain_name
-from chipstar.native.interface import SLOT_POINTER, SLOT_SHARED, SLOT_VALUE, Field
+from chipstar.native.interface import SLOT_POINTER, SLOT_SHARED, SLOT_VALUE, SLOT_VALUE_AT, Field
 from chipstar.runtime.devices.device import Device
+from chipstar.runtime.kernels.constants import Constants
 from chipstar.runtime.memory.address_map import Allocation, round_up
 from chipstar.runtime.memory.allocator import allocate
 from chipstar.runtime.streams.stream import Stream
-from chipstar.spirv.plan import FRAME_ALIGNMENT, KernelInfo, LaunchPlan, Service, Slot
+from chipstar.spirv.plan import (
+    CONSTANT_WORD,
+    FRAME_ALIGNMENT,
+    KernelInfo,
+    LaunchPlan,
+    Service,
+    Slot,
+    VariableInfo,
+)
 from chipstar.spirv.target import Dim3, blocks_per_unit
 
 _DIRECT = {"value": SLOT_VALUE, "pointer": SLOT_POINTER, "shared": SLOT_SHARED}
@@ -106,6 +115,12 @@ class GridSync:
         self.allocation.free()
 
 
+def _hidden_field(slot: Slot, offset: int) -> Field:
+    if slot.kind == "constant":
+        return Field(SLOT_VALUE_AT, offset, round_up(slot.size, CONSTANT_WORD))
+    return Field(SLOT_POINTER, offset, 0)
+
+
 class BuiltKernel:
     def __init__(
         self,
@@ -113,6 +128,7 @@ class BuiltKernel:
         plan: LaunchPlan,
         info: KernelInfo,
         data_address: Callable[[], int],
+        constants: Constants,
     ) -> None:
         self.plan = plan
         if plan.emulates_doubles and log.first_time("emulated doubles"):
@@ -126,6 +142,11 @@ class BuiltKernel:
             note_fault_lines(plan.fault_lines)
         self._hidden = [slot for slot in plan.slots if slot.kind not in _DIRECT]
         self._data = data_address() if any(slot.kind == "data" for slot in plan.slots) else 0
+        self._constants = {
+            slot: constants.address(VariableInfo(slot.offset, slot.size))
+            for slot in plan.slots
+            if slot.kind == "constant"
+        }
         # A spill is a copy that goes with every launch, which the C library does not repeat.
         # Nor does it tell a checked kernel which allocations there are.
         self.repeatable = not plan.checks and all(slot.kind != "spill" for slot in plan.slots)
@@ -136,7 +157,7 @@ class BuiltKernel:
         fields = [
             Field(_DIRECT[slot.kind], slot.offset, slot.size)
             if slot.kind in _DIRECT
-            else Field(SLOT_POINTER, next(hidden_offsets), 0)
+            else _hidden_field(slot, next(hidden_offsets))
             for slot in plan.slots
         ]
         self.backend = program.kernel(plan, fields, info)
@@ -151,6 +172,8 @@ class BuiltKernel:
     ) -> int:
         if slot.kind == "data":
             return self._data
+        if slot.kind == "constant":
+            return self._constants[slot]
         if slot.kind == "scratch":
             items = math.prod(self.plan.global_size(grid))
             return stream.attachment(_Scratch).at_least(slot.size * items).address

@@ -18,6 +18,7 @@ from chipstar.runtime.core.handles import Handles
 from chipstar.runtime.devices.device import Device, opened
 from chipstar.runtime.kernels.builds import USUAL_BLOCK, Binary, Processed, is_cached
 from chipstar.runtime.kernels.conditions import Conditions, all_of
+from chipstar.runtime.kernels.constants import Constants
 from chipstar.runtime.kernels.crashes import CodeWatch
 from chipstar.runtime.kernels.history import Use, history_of
 from chipstar.runtime.kernels.kernel import BuiltKernel, boards_fit
@@ -27,7 +28,7 @@ from chipstar.runtime.memory.address_map import ALIGNMENT, Allocation, round_up
 from chipstar.runtime.memory.allocations import allocate_managed_variable
 from chipstar.runtime.memory.allocator import allocate
 from chipstar.runtime.streams.stream import streams_of
-from chipstar.spirv.plan import KernelInfo
+from chipstar.spirv.plan import KernelInfo, VariableInfo
 from chipstar.spirv.target import Dim3, Variant, variant_for, warp_size_of
 
 _ADDRESS = struct.Struct("<Q")
@@ -56,14 +57,23 @@ class Module:
             self._functions.setdefault(name, Function(self, self.info.kernels[name]))
         return self._functions[name]
 
-    def variable(self, device: Device, name: str) -> tuple[int, int]:
-        """The variable's address on the device, and its size."""
+    def variable(self, device: Device, name: str, exposed: bool = True) -> tuple[int, int]:
+        """The variable's address on the device, and its size.
+
+        Unless it is `exposed`, the caller reports each write through that address with `written`.
+        """
         if managed := self.managed.get(name):
             return managed.address, managed.size
         if name not in self.info.variables:
             raise HipError(hipError_t.hipErrorNotFound, f"the module has no variable {name}")
-        place = self.info.variables[name]
-        return self.on(device).data_address() + place.offset, place.size
+        place, instance = self.info.variables[name], self.on(device)
+        if exposed:
+            instance.constants.expose(place)
+        return instance.data_address() + place.offset, place.size
+
+    def written(self, device: Device, name: str) -> None:
+        if place := self.info.variables.get(name):
+            self.on(device).constants.written(place)
 
     def on(self, device: Device) -> "Instance":
         if self.unloaded:
@@ -133,6 +143,7 @@ class Instance:
         self._build_lock = threading.Lock()
         self._uncached: set[str] = set()  # the kernels that the pipeline has had to lower
         self._works_ahead = False
+        self.constants = Constants(self._read)
 
     def data_address(self) -> int:
         info = self._module.info
@@ -151,6 +162,11 @@ class Instance:
                     )
                 self._data = data
             return round_up(self._data.address, alignment)
+
+    def _read(self, variable: VariableInfo) -> bytes:
+        address = self.data_address() + variable.offset
+        assert self._data
+        return self._data.read(address, variable.size)
 
     def _initialise(self, data: Allocation, address: int) -> None:
         module, device = self._module, self._device
@@ -187,6 +203,9 @@ class Instance:
                 continue
             if not boards_fit(self._device, plan, shared):
                 variant = replace(variant, boards_in_scratch=True)
+                continue
+            if not self.constants.serve(plan):
+                variant = replace(variant, constants_by_value=False)
                 continue
             denied = candidate.conditions.denied_by(arguments) if arguments else ()
             conditions.append(candidate.conditions.denying(denied))
@@ -266,7 +285,7 @@ class Instance:
             code = CodeWatch(device)
             with trace.on_host("build", f"build {plain_name(info.name)}"):
                 program = candidate.processed.build(device)
-            built = BuiltKernel(program, plan, info, self.data_address)
+            built = BuiltKernel(program, plan, info, self.data_address, self.constants)
             code.built(info.name, plan.entry_point)
             may_vary = plan.subgroup_size and device.capabilities.subgroups == "khr"
             if math.prod(plan.work_group) > (limit := max(built.backend.max_work_group, 1)):

@@ -74,7 +74,7 @@ def name_for(function: Function) -> int:
     return next(named, function.handle)
 
 
-def variable(host: int, device: Device) -> tuple[int, int]:
+def variable(host: int, device: Device, exposed: bool = True) -> tuple[int, int]:
     """The address on the device, and the size, of the variable that a program names."""
     if managed := _managed.get(host):
         return managed.address, managed.size
@@ -83,7 +83,12 @@ def variable(host: int, device: Device) -> tuple[int, int]:
             hipError_t.hipErrorInvalidSymbol,
             f"{host:#x} is not a __device__, __constant__ or __managed__ variable",
         )
-    return symbol[0].variable(device, symbol[1])
+    return symbol[0].variable(device, symbol[1], exposed)
+
+
+def variable_written(host: int, device: Device) -> None:
+    if symbol := _symbol(host, kernel=False):
+        symbol[0].written(device, symbol[1])
 
 
 def add_managed(device: Device, code: int, name: str, storage: int, size: int) -> int:

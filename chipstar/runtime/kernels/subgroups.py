@@ -9,6 +9,7 @@ from chipstar.runtime.devices.device import Device
 from chipstar.runtime.kernels import cache
 from chipstar.runtime.kernels.builds import Binary
 from chipstar.runtime.kernels.cache import Entry
+from chipstar.runtime.kernels.constants import Constants
 from chipstar.runtime.kernels.kernel import BuiltKernel
 from chipstar.runtime.memory.allocator import allocate
 from chipstar.spirv.plan import LAUNCH_HEADER
@@ -28,7 +29,7 @@ def _try(device: Device, size: int) -> str:
     except BuildError as error:
         return str(error)
     plan, info = processed.program.plan, binary.describe().kernels[probe.KERNEL]
-    kernel = BuiltKernel(program, plan, info, lambda: 0).backend
+    kernel = BuiltKernel(program, plan, info, lambda: 0, Constants(lambda _: b"")).backend
     if kernel.max_work_group < plan.work_group[0]:
         return f"the test cannot run in a work-group of {plan.work_group[0]}"
     words = struct.Struct(f"<{probe.WORDS}I")

@@ -64,6 +64,11 @@ def memory_removed() -> None:
         memory_added()
 
 
+def constants_changed() -> None:
+    """A graph's kernels hold their arguments, so they must be bound again."""
+    memory_removed()
+
+
 def kernels_changed() -> None:
     """A launch may now need another build, or other services. Comes before the old ones go."""
     global _generation

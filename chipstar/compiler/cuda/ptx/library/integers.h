@@ -62,15 +62,18 @@ template <class T> __CHIP_DEVICE bits<T> low_ones(u32 count) {
   return ~shift_left(bits<T>(-1), count);
 }
 
+// The manual has only a byte of a field's position and length count. For 64 bits, the hardware takes all.
+template <class T> __CHIP_DEVICE u32 field_operand(u32 x) { return sizeof(T) == 8 && x > 255 ? 255 : x & 255; }
 template <class T> __CHIP_DEVICE T extract_field(T a, u32 position, u32 length) {
-  position &= 255, length &= 255;
+  position = field_operand<T>(position), length = field_operand<T>(length);
   bits<T> mask = low_ones<T>(length);
   bool negative = facts<T>::is_signed && length && (shift_right(a, position + length - 1) & 1);
   return (shift_right(a, position) & mask) | (negative ? ~mask : 0);
 }
 template <class T> __CHIP_DEVICE T insert_field(T field, T a, u32 position, u32 length) {
-  T mask = shift_left(low_ones<T>(length & 255), position & 255);
-  return (a & ~mask) | (shift_left(field, position & 255) & mask);
+  position = field_operand<T>(position);
+  T mask = shift_left(low_ones<T>(field_operand<T>(length)), position);
+  return (a & ~mask) | (shift_left(field, position) & mask);
 }
 template <modifier Mode> __CHIP_DEVICE u32 field_mask(u32 position, u32 length) {
   u32 used = Mode == wrap ? 31 : ~0u;
