@@ -2,7 +2,7 @@
 
 Problem: dynamic shared memory is a `local` argument. NVIDIA's driver allows that 48 KiB, though it
 takes a static array of what the hardware has. Some CPU drivers allow 32 KiB. Nor can an argument
-be given any alignment. NVIDIA's arrays start after a kilobyte of its own, and are aligned to no more.
+be given any alignment. NVIDIA's arrays start after a kilobyte of its own, which caps theirs.
 
 Rewrite: where the variant gives a size, it becomes a static array of that size. Thread loops then
 keep it in their frame, as they do any shared variable. On NVIDIA, a variable that needs more
@@ -39,5 +39,8 @@ def run(compilation: Compilation) -> None:
             lambda _, instruction: array if instruction.op == "chip.dynamic_shared" else None,
         )
     for variable in compilation.module.shared_variables():
-        if variable.alignment > _NVIDIA_ALIGNMENT and "reserves_shared_memory" in compilation.target.quirks:
+        if (
+            variable.alignment > _NVIDIA_ALIGNMENT
+            and "reserves_shared_memory" in compilation.target.quirks
+        ):
             _align_within(compilation, variable)

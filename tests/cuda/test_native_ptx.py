@@ -9,7 +9,7 @@ from pathlib import Path
 import configurations
 import pytest
 from pipeline_targets import CPU, NVIDIA
-from ptx_program import program_text
+from ptx_program import program_text, recorded
 
 from chipstar import toolchain
 from chipstar.base import code_object
@@ -53,7 +53,7 @@ def assemble(program, folder):
 @needs_compiler
 @pytest.mark.parametrize("name", ["ptx.cu", "native_ptx.cu", "examples.cu"])
 def test_the_assembler_takes_every_kernel(module_of, tmp_path, name):
-    (tmp_path / "examples.cu").write_text(program_text())
+    (tmp_path / "examples.cu").write_text(program_text(list(recorded())[::3]))
     module = module_of((tmp_path if name == "examples.cu" else HERE) / name)
     kernels = [kernel for kernel in describe(module).kernels if not kernel.startswith("refused")]
     assert len(kernels) >= 4

@@ -1,64 +1,59 @@
-"""Each PTX instruction on registers against a model, on seeded operands."""
+"""PTX instructions against what an NVIDIA GPU gave for the same seeded operands."""
 
 import math
-import random
-from functools import cache
 
 import configurations
-import numpy as np
 import pytest
-from ptx_model import FORMATS, decode, encode, width
-from ptx_program import EXAMPLES, SOURCES, TRIALS, program_text, stored
+from ptx_program import decoded, program_text, read_outputs, recorded, write_operands
+from record_ptx import WITHOUT_BITS
+
+from chipstar.compiler.cuda.ptx.lowering import table
 
 
-def operand(type, chance):
-    if type == "small":
-        return encode("f32", chance.uniform(0.01, 3))
-    bits, kind = chance.getrandbits(width(type)), chance.randrange(4)
-    if kind == 0:  # low zeros make ties in conversions
-        return bits >> (zeros := chance.choice([0, 0, 12, 15, 20, 28]) % width(type)) << zeros
-    if type in FORMATS:
-        largest = (2 ** FORMATS[type][0] - 1 << FORMATS[type][1]) - 1
-        edge = chance.choice([0, 1, 3, 1 << FORMATS[type][1], largest, largest + 1, largest + 2])
-        usual = chance.uniform(-4, 4) if kind == 2 else chance.randint(-40, 40) / 4
-        return edge | bits & 1 << width(type) - 1 if kind == 1 else encode(type, usual)
-    edge = chance.choice([0, 2 ** (width(type) - 1)]) + chance.randint(-2, 2)
-    return encode(type, edge if kind == 1 else chance.randrange(70))
+def bound(sample):
+    """On the error of an approximation, as in PTX's manual but for both sides together."""
+    type = sample.results[0]
+    if "16" in type:
+        return 2**-6 if "bf16" in type else 2**-9
+    return 2**-10 if sample.opcode == "tanh" else 2**-19
 
 
-@cache
-def operands():
-    chance = random.Random(23)
-    words = np.zeros((len(EXAMPLES), TRIALS, SOURCES), np.uint64)
-    for rows, example in zip(words, EXAMPLES, strict=True):
-        for row in rows:
-            row[: len(example.types) - 1] = [operand(type, chance) for type in example.types[1:]]
-        if len(set(example.types[1:])) == 1 and (last := len(example.types) - 2):
-            rows[::8, last] = rows[::8, last - 1]
-    return words
+def agrees(sample, word, got, wanted):
+    type = (sample.results[word:] or [sample.memory])[0]
+    if got == wanted or not (sample.is_approximate or type == "f64"):
+        return got == wanted
+    pairs = list(zip(decoded(type, got), decoded(type, wanted), strict=True))
+    if sample.is_approximate:
+        return all(abs(x - y) <= bound(sample) * max(abs(y), 1) for x, y in pairs)
+    return all(map(math.isnan, pairs[0]))  # which operand's payload it keeps is unspecified
 
 
-def agrees(example, sources, got):
-    type, *types = map(stored, example.types)
-    wanted = example.model(*map(decode, types, sources))
-    if example.tolerance and math.isfinite(wanted):
-        return abs(decode(type, got) - wanted) <= example.tolerance * max(abs(wanted), 1)
-    if type == "f64" and wanted != wanted:  # its payload comes from an operand
-        return math.isnan(decode(type, got))
-    return got == encode(type, wanted)
+def differences(samples, outputs):
+    for sample, rows in zip(samples, outputs, strict=True):
+        for word, (got, wanted) in enumerate(zip(rows, recorded()[sample], strict=True)):
+            pairs = enumerate(zip(got.tolist(), wanted.tolist(), strict=True))
+            for trial in [n for n, pair in pairs if not agrees(sample, word, *pair)][:1]:
+                operands = " ".join(map(hex, sample.operands()[trial, sample.memory_at :]))
+                yield f"{sample.mnemonic} {operands}: {got[trial]:#x}, not {wanted[trial]:#x}"
 
 
 @pytest.mark.parametrize("configuration", configurations.KERNELS)
-def test_instructions_give_the_manuals_bits(build, run, tmp_path, configuration):
-    (source := tmp_path / "arithmetic.cu").write_text(program_text())
-    operands().tofile(tmp_path / "in")
-    result = run(build(source), tmp_path / "in", tmp_path / "out", env=configuration)
+def test_instructions_give_the_hardwares_bits(build, run, tmp_path, configuration):
+    samples = list(recorded())
+    (source := tmp_path / "arithmetic.cu").write_text(program_text(samples))
+    write_operands(samples, tmp_path / "words")
+    result = run(build(source), tmp_path / "words", env=configuration)
     assert result.returncode == 0, result.stderr
-    results = np.fromfile(tmp_path / "out", np.uint64).reshape(-1, TRIALS).tolist()
-    wrong = {
-        example.text: [*map(hex, sources), "gave", hex(got)]
-        for example, rows, outcomes in zip(EXAMPLES, operands().tolist(), results, strict=True)
-        for sources, got in zip(rows, outcomes, strict=True)
-        if not agrees(example, sources, got)
-    }
-    assert not wrong, "\n".join(f"{text} {' '.join(words)}" for text, words in wrong.items())
+    wrong = list(differences(samples, read_outputs(samples, tmp_path / "words")))
+    assert not wrong, "\n".join(wrong)
+
+
+def test_the_record_has_every_row_that_gives_bits():
+    missing = [
+        form.opcode
+        for opcode, forms in table().items()
+        for form in forms
+        if opcode not in WITHOUT_BITS
+        if all(s.opcode != opcode or form.bind(tuple(s.modifiers)) is None for s in recorded())
+    ]
+    assert missing == ["shfl", "vote", "vote"]  # without a mask, which Hopper does not take

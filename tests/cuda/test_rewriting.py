@@ -7,7 +7,7 @@ from pathlib import Path
 import configurations
 import pytest
 from projects import output_of, write_files
-from ptx_model import examples
+from ptx_program import recorded
 
 from chipstar.compiler.cuda import cpp_text, inline_ptx
 from chipstar.compiler.cuda.ptx import lowering
@@ -145,15 +145,18 @@ def test_every_row_of_the_table_is_run(shell, monkeypatch):
     monkeypatch.setattr(lowering._Use, "lines", recording)
     for text in written_programs(shell):
         assert "_refusal" not in inline_ptx.translate(text)
-    for example in examples():
-        assert not refusal_of(example.text, ("l",) * 5)
+    for sample in recorded():
+        assert not refusal_of(sample.text, tuple("+" + c for c in sample.constraints))
     assert [code for _, code, _ in rows] == ["goto"]  # it has no operands to read
 
 
 def test_damaged_ptx_compiles_or_is_refused(shell, tmp_path):
     chance = random.Random(23)
     written = re.findall(r'"([^"\n]*;[^"\n]*)"', (Path(__file__).parent / "ptx.cu").read_text())
-    texts = [re.findall(r"%\d|\.?\w+|.", t) for t in (*written * 5, *(e.text for e in examples()))]
+    texts = [
+        re.findall(r"%\d|\.?\w+|.", t)
+        for t in (*written * 5, *(s.text for s in list(recorded())[::3]))
+    ]
     words = [word for text in texts for word in text] + [*"{}[]()|!@:<>-\\'\"#?", "1e999", "1.e9"]
     constraints = ("+r", "+l", "+h", "f", "n")
     accepted, refused = [], []
