@@ -22,10 +22,11 @@ import programs
 from report import Figure, Section, geometric_mean
 from timing import column_medians
 
-from chipstar.compiler import hipcc
+from chipstar.compiler import cucc, hipcc
 
 SOURCE = Path(__file__).parent / "kernels" / "cases.hip"
 APPLICATIONS = SOURCE.with_name("applications.hip")
+CUB = SOURCE.with_name("cub.cu")
 UNAIDED = Path(__file__).parent / "unaided.py"
 GPU_KERNELS = {
     "triad": "Triad",
@@ -58,6 +59,7 @@ APPLICATION_KERNELS = {
     "warp-spmv": "Sparse product, a warp for each row",
     "compact": "Compaction by ballots",
 }
+CUB_ALGORITHMS = {"reduce": "Sum", "scan": "Inclusive sum", "sort": "Radix sort of keys"}
 COPIES = {"pinned-upload": "256 MiB from pinned memory", "pinned-download": "256 MiB to it"}
 ROUNDS = 15
 # Idle threads of the server before may spin for this long.
@@ -99,7 +101,7 @@ def medians(runs: Sequence[tuple[Server, str]], rounds: int) -> list[float | Non
     return [found.get(run) for run in runs]
 
 
-def _compare(
+def compare(
     cases: dict[str, str], ours: Server, others: Sequence[Server], rounds: int
 ) -> list[list[Figure]]:
     """For each of the others, a figure for each case that it gets right."""
@@ -158,7 +160,7 @@ def applications_on_pocl(scratch: Path, rounds: int = ROUNDS) -> Iterator[Sectio
     with ExitStack() as stack:
         program = build(scratch / "applications", source=APPLICATIONS)
         ours = Server(stack, program, CHIP_DEVICE_TYPE="pocl")
-        loops = _compare(APPLICATION_KERNELS, ours, _openmp(stack, scratch, APPLICATIONS), rounds)
+        loops = compare(APPLICATION_KERNELS, ours, _openmp(stack, scratch, APPLICATIONS), rounds)
         yield _against_loops("Application kernels on PoCL", APPLICATION_KERNELS, loops)
 
 
@@ -167,7 +169,7 @@ def on_pocl(scratch: Path, rounds: int = ROUNDS) -> Iterator[Section]:
     with ExitStack() as stack:
         ours, unaided = _on_cpu(stack, scratch, CHIP_DEVICE_TYPE="pocl")
         openmp = _openmp(stack, scratch, SOURCE)
-        driver, *loops = _compare(CPU_KERNELS, ours, [unaided, *openmp], rounds)
+        driver, *loops = compare(CPU_KERNELS, ours, [unaided, *openmp], rounds)
         yield _against_loops("Kernels on PoCL", CPU_KERNELS, loops)
         yield _against_driver("Kernels on PoCL", driver)
         shuffles, tree = medians([(ours, "shuffle-sum"), (ours, "tree-sum")], rounds)
@@ -179,7 +181,7 @@ def on_pocl(scratch: Path, rounds: int = ROUNDS) -> Iterator[Section]:
 def on_intel(scratch: Path, rounds: int = ROUNDS) -> Iterator[Section]:
     with ExitStack() as stack:
         ours, unaided = _on_cpu(stack, scratch, CHIP_DEVICE_TYPE="cpu", **programs.intel_runtime())
-        (driver,) = _compare(CPU_KERNELS, ours, [unaided], rounds)
+        (driver,) = compare(CPU_KERNELS, ours, [unaided], rounds)
         yield _against_driver("Kernels on Intel's runtime", driver)
 
 
@@ -187,6 +189,9 @@ def build_for_gpu(directory: Path, architecture: str) -> None:
     directory.mkdir(parents=True, exist_ok=True)
     for source in (APPLICATIONS, SOURCE):
         build(directory / source.stem, source=source)
+    words = ["-O3", f"-arch={architecture}", str(CUB), "-o", str(directory / CUB.stem)]
+    hipcc.compile_and_link(words, cucc.parse)
+    for source in (APPLICATIONS, SOURCE, CUB):
         nvcc = ["nvcc", "-O3", "-std=c++17", f"-arch={architecture}", "-x", "cu"]
         subprocess.run([*nvcc, source, "-o", directory / f"{source.stem}-cuda"], check=True)
 
@@ -196,12 +201,13 @@ def on_gpu(directory: Path, rounds: int = ROUNDS) -> Iterator[Section]:
     for title, source, cases, extras in (
         ("Application kernels on a GPU", APPLICATIONS, APPLICATION_KERNELS, {}),
         ("Kernels on a GPU", SOURCE, GPU_KERNELS, COPIES),
+        ("CUB, built by cucc", CUB, CUB_ALGORITHMS, {}),
     ):
         with ExitStack() as stack:
             program = directory.absolute() / source.stem
             ours = Server(stack, program, "4", CHIP_DEVICE_TYPE="gpu")
             cuda = Server(stack, f"{program}-cuda", "4")
-            (kernels,), (more,) = (_compare(c, ours, [cuda], rounds) for c in (cases, extras))
+            (kernels,), (more,) = (compare(c, ours, [cuda], rounds) for c in (cases, extras))
             yield Section(title, "CUDA", _with_mean(kernels) + more)
 
 

@@ -58,6 +58,7 @@ _PASSES = (
     _Pass("steady-loads", tidy=True),
     _Pass("sync-calls", tidy=True),
     _Pass("exchanges", tidy=True),
+    _Pass("read-only-arguments", tidy=True),
     _Pass("cpu-maths"),
     _Pass("accuracy"),
     _Pass("indices"),

@@ -85,16 +85,23 @@ def _accepted(samples, folder):
     return samples
 
 
+def _is_documented(sample):
+    """The assembler takes directed rounding in the arithmetic of bfloats, and makes nonsense of it."""
+    is_directed = not {"rz", "rm", "rp"}.isdisjoint(sample.modifiers)
+    return not (is_directed and sample.opcode != "cvt" and "bf16" in sample.mnemonic)
+
+
 def _samples_of(form, folder):
-    """Random ones, until each choice in the row has been among them twice."""
+    """Random ones, until each choice in the row and each signature has been among them."""
     choices = [sorted(slot.choices - _OTHER_SPACES) + [""] * slot.optional for slot in form.slots]
     chance = random.Random(form.code)
     drawn = dict.fromkeys(tuple(map(chance.choice, choices)) for _ in range(_MOST_TRIED))
     tried = {Sample(_signature(form, modifiers)): modifiers for modifiers in drawn}
     times = Counter()
-    for number, sample in enumerate(_accepted(list(tried), folder)):
-        if number < _LEAST_TAKEN or any(times[made] < 2 for made in enumerate(tried[sample])):
-            times.update(enumerate(tried[sample]))
+    for number, sample in enumerate(_accepted(list(filter(_is_documented, tried)), folder)):
+        made = [*enumerate(tried[sample]), (*sample.results, *sample.sources)]
+        if number < _LEAST_TAKEN or not all(times[choice] for choice in made):
+            times.update(made)
             yield sample
 
 

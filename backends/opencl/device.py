@@ -10,7 +10,7 @@ from chipstar.backends.capabilities import Capabilities, strategy_for
 from chipstar.backends.errors import BuildError, UnavailableError
 from chipstar.backends.groups import common_capabilities
 from chipstar.backends.interface import Built, Compiler
-from chipstar.backends.opencl import hopper
+from chipstar.backends.opencl import ptx_edits
 from chipstar.backends.opencl.binding import cl, info, signals_kept
 from chipstar.backends.opencl.buffer_address import BufferAddresses
 from chipstar.backends.opencl.driver import driver_library
@@ -135,8 +135,8 @@ class Device:
             options += " -cl-intel-greater-than-4GB-buffer-required"
         create = cl._create_program_with_il if spirv else cl._Program
         program = self._build(lambda context: create(context, code), options, None)
-        if self.capabilities.ptx_architecture and hopper.is_needed_by(code):
-            program = self.restore(hopper.retargeted(program.save()), options)
+        if self.capabilities.ptx_architecture and (ptx := ptx_edits.edited(code, program.save())):
+            program = self.restore(ptx, options)
         # Saving may cost one more compilation, to spare later runs some tens of milliseconds.
         if "compiles_at_launch" in self.capabilities.quirks and len(code) > _QUICKLY_COMPILED_BYTES:
             program.saved = Built(b"", program.log)

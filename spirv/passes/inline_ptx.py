@@ -53,7 +53,7 @@ def _finish_text(statement: Instruction, architecture: int) -> None:
     text = text.partition("*/ ")[2]
     if architecture == _HOPPER and _ONLY_ON_SM_90A.search(text):
         start = text.index("{")
-        text = f"{text[:start]}/*sm_90a {text[start:]} sm_90a*/"  # for backends/opencl/hopper.py
+        text = f"{text[:start]}/*sm_90a {text[start:]} sm_90a*/"  # for backends/opencl/ptx_edits.py
     statement.op = f"{kind} {text}"
 
 

@@ -150,7 +150,10 @@ def test_the_version_is_that_of_the_headers(shell):
 
 
 def test_libcudacxx_compiles_for_hopper(shell, tmp_path):
-    write_files(tmp_path, {"a.cu": "#include <cuda/barrier>\n#include <cuda/pipeline>"})
+    write_files(
+        tmp_path,
+        {"a.cu": "#include <cub/cub.cuh>\n#include <cuda/barrier>\n#include <cuda/pipeline>"},
+    )
     assert output_of(shell("cucc -arch=sm_90 -fsyntax-only a.cu && echo read")) == "read\n"
 
 

@@ -12,6 +12,8 @@ from pipeline_targets import CPU, NVIDIA
 from ptx_program import program_text, recorded
 
 from chipstar import toolchain
+from chipstar.backends.interface import Built
+from chipstar.backends.opencl import ptx_edits
 from chipstar.base import code_object
 from chipstar.spirv import pipeline
 from chipstar.spirv.analysis import describe
@@ -41,7 +43,7 @@ def assemble(program, folder):
     clang = [toolchain.tool("clang-19"), "-x", "cl", "-target", "nvptx64-nvidia-nvcl", "-O1", "-S"]
     clang += ["-march=sm_90a", "-Xclang=-target-feature", "-Xclang=+ptx85", "-", "-o", "-"]
     ptx = subprocess.check_output([*clang, *program.plan.build_options], input=program.code)
-    # The driver would supply OpenCL's built-in functions, and backends/opencl/hopper.py the rest.
+    # The driver would supply OpenCL's built-in functions, and backends/opencl/ptx_edits.py the rest.
     ptx = re.sub(rb"/\*sm_90a|sm_90a\*/", b"", re.sub(rb"(?m)^(\.func[^;{]*);", rb"\1{ret;}", ptx))
     (folder / "k.ptx").write_bytes(ptx)
     ptxas = metadata.distribution("nvidia-cuda-nvcc-cu12").locate_file("nvidia/cuda_nvcc/bin/ptxas")
@@ -127,3 +129,15 @@ def test_values(build, run, configuration):
     result = run(build(HERE / "native_ptx.cu", "-arch=sm_80"), env=configuration)
     unknown = "1030507" if configurations.ON_GPU else "refused"
     assert result.stdout == f"tiles 1 carries 0 4 kept 0 4 unknown {unknown}\n", result.stderr
+
+
+def test_insertions_into_64_bits_become_masks():
+    ptx = b"""
+\tbfi.b64 \t%rd3, %rd2, %rd1, 16, 48;
+\tbfi.b64 \t%rd5, %rd4, %rd3, 32, 32;"""
+    masks, whole_words = ptx_edits.edited(b"", Built(ptx, "")).binary.strip().splitlines()
+    assert masks == (
+        b"{ .reg .b64 field, rest; shl.b64 field, %rd2, 16; and.b64 field, field,"
+        b" 0xffffffffffff0000; and.b64 rest, %rd1, 0xffff; or.b64 %rd3, field, rest; }"
+    )
+    assert ptx_edits.edited(b"", Built(whole_words, "")) is None

@@ -255,3 +255,18 @@ DEVICE_CASE(eight_bit_floats, 256, 4) {
 static_assert(sizeof(half) == 2 && alignof(half2) == 4 && alignof(__hip_bfloat162) == 4);
 static_assert(std::is_trivial_v<half> && std::is_trivial_v<half2> &&
               std::is_trivial_v<hip_bfloat16>);
+
+// NVIDIA's assembler loses the upper word of this store, unless its PTX is edited.
+__global__ void narrow_in_place(float4 *data) {
+  const float4 x = *data;
+  const half2 pairs[] = {make_half2(x.x, x.y), make_half2(x.z, x.w)};
+  uint64_t word;
+  memcpy(&word, pairs, sizeof word);
+  *(uint64_t *)data = word;
+}
+
+CASE(four_converted_halves_make_one_store) {
+  Buffer<float4> data(std::vector<float4>{{1, 2, 3, 4}});
+  narrow_in_place<<<1, 1>>>(data);
+  EQUAL(__builtin_bit_cast(ulonglong2, data.at()).x, 0x4400420040003c00);
+}

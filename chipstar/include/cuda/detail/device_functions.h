@@ -42,6 +42,10 @@ __CHIP_WEAK_DEVICE void __nanosleep(unsigned) {}
 __CHIP_WEAK_DEVICE void __brkpt() { __builtin_trap(); }
 __CHIP_WEAK_DEVICE void __prof_trigger(int) {}
 
+// A kernel starts only when the one before it has ended, so there is nothing to wait for or allow.
+__CHIP_WEAK_DEVICE void cudaGridDependencySynchronize() {}
+__CHIP_WEAK_DEVICE void cudaTriggerProgrammaticLaunchCompletion() {}
+
 __CHIP_WEAK_DEVICE int __uni_sync(unsigned mask, int predicate) {
   return __all_sync(mask, predicate) | !__any_sync(mask, predicate);
 }

@@ -1,7 +1,7 @@
 // Hopper's asynchronous copies and products, as PTX that the pipeline passes on to the driver.
 //
 // The sums are registers that the PTX declares by name, since no value could hold so many. What
-// only sm_90a has stands in comments, which backends/opencl/hopper.py takes away.
+// only sm_90a has stands in comments, which backends/opencl/ptx_edits.py takes away.
 #pragma once
 
 #include "numbers.h"

@@ -141,6 +141,17 @@ template <modifier Ftz, class T> __CHIP_DEVICE constexpr modifier if_float() {
   return __is_same(T, f32) ? Ftz : none;
 }
 
+// A NaN keeps its sign and what fits of its payload if it was a double, or is only shifted.
+template <class To, modifier Mode, modifier Ftz, modifier Sat, class From> __CHIP_DEVICE To converted(From x) {
+  if constexpr (__is_same(From, bf16) && __is_same(To, f32) && !Ftz && !Sat)
+    return widened(x);
+  constexpr int fraction = layout<To>::fraction_bits;
+  if constexpr (sizeof(From) == 8 && !Sat)
+    if (u64 payload = size_bits(x) % (1ull << 52) >> (52 - fraction); is_unordered(x))
+      return with_sign<To>(layout<To>::infinity | 1ull << (fraction - 1) | payload, has_sign(x));
+  return result<To, if_float<Ftz, To>(), Sat>(rounded<To, Mode>(value<if_float<Ftz, From>()>(x)));
+}
+
 template <class To, modifier Mode, modifier Relu, modifier Bounded> __CHIP_DEVICE To shortened(f32 x) {
   To y = result<To, none, none, Relu>(rounded<To, Mode>(x));
   bool overflows = Bounded && size_bits(y) == layout<To>::infinity;
@@ -149,7 +160,7 @@ template <class To, modifier Mode, modifier Relu, modifier Bounded> __CHIP_DEVIC
 
 template <modifier Mode> __CHIP_DEVICE u32 to_tf32(f32 x) {
   u32 word = bits_of(x), half = Mode == rna ? 0x1000 : Mode == rn ? 0xfff + (word >> 13 & 1) : 0;
-  return is_nan(x) ? 0x7fffe000 : (word + half) & ~0x1fffu;
+  return (!is_nan(x) ? word + half : Mode == rna ? word : 0x7fffffff) & ~0x1fffu;
 }
 
 template <int FractionBits, modifier Relu> __CHIP_DEVICE u8 to_float8(f32 x) {

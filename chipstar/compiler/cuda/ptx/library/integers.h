@@ -37,12 +37,11 @@ template <class To, class From> __CHIP_DEVICE To clamped(From x) {
 
 __CHIP_DEVICE bool &carry() { return kept<bool>(0); }
 
-// In a subtraction, the flag is the borrow.
-template <bool Subtracts, modifier Sets, class T> __CHIP_DEVICE T carrying(T a, T b, bool in) {
-  bits<T> x = a, y = b, partial = Subtracts ? x - y : x + y;
-  bits<T> result = Subtracts ? partial - in : partial + in;
+// The hardware subtracts by adding the complement, so the flag then says that there was no borrow.
+template <modifier Sets, class T> __CHIP_DEVICE T carrying(T a, T b, bool in) {
+  bits<T> x = a, partial = x + bits<T>(b), result = partial + in;
   if (Sets)
-    carry() = Subtracts ? x < y || partial < in : partial < x || result < partial;
+    carry() = partial < x || result < partial;
   return result;
 }
 

@@ -99,6 +99,15 @@ template <class T> __CHIP_DEVICE u32 add_pairs(u32 a, u32 b) {
   return add_short<T>(a, b) | u32(add_short<T>(a >> 16, b >> 16)) << 16;
 }
 
+// Only in global memory are denormals flushed.
+template <int Scope> __CHIP_DEVICE f32 add_float(f32 *at, f32 b) {
+  bool flushes = !is_in<shared>(u64(at));
+  return as<f32>(update_word<Scope>(reinterpret_cast<u32 *>(at), [=](u32 word) {
+    f32 a = as<f32>(word);
+    return bits_of(flushes ? result<f32, on>(value<on>(a) + value<on>(b)) : result<f32>(a + b));
+  }));
+}
+
 // `Half` is the type of each half of a T that holds two.
 template <modifier How, int Scope, class Half, class T> __CHIP_DEVICE T update(T *at, T b, T c) {
   u16 *halfword = reinterpret_cast<u16 *>(at);
@@ -114,6 +123,8 @@ template <modifier How, int Scope, class Half, class T> __CHIP_DEVICE T update(T
     return update_word<Scope>(at, [=](u32 a) { return a >= b ? 0 : a + 1; });
   else if constexpr (How == dec)
     return update_word<Scope>(at, [=](u32 a) { return a == 0 || a > b ? b : a - 1; });
+  else if constexpr (How == add && __is_same(T, f32))
+    return add_float<Scope>(at, b);
   else if constexpr (How == add)
     return __hip_atomic_fetch_add(at, b, 0, Scope);
   else
