@@ -29,6 +29,7 @@ class Compilation:
     max_work_items: int = 0
     subgroup_size: int = 0
     waits_for_blocks: bool = False
+    polled: tuple[int, ...] = ()
     wants_block: bool = False
     fault_lines: tuple[str, ...] = ()
     slots: tuple[Slot, ...] = ()

@@ -149,6 +149,7 @@ def _plan(compilation: Compilation, entry_point: str) -> LaunchPlan:
         subgroup_size=compilation.subgroup_size,
         needs_shared_array=bool(compilation.module.dynamic_alignment),
         waits_for_blocks=compilation.waits_for_blocks,
+        polled=compilation.polled,
         private_bytes=compilation.private_bytes,
         indirect_access=compilation.indirect_access,
         build_options=tuple(options),

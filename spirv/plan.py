@@ -207,10 +207,16 @@ class LaunchPlan:
     needs_shared_array: bool = False
     # Its work-groups may wait for each other. Not known under PTX, which has no need of it.
     waits_for_blocks: bool = False
+    # The offsets of the pointers among the arguments through which a loop may await a write.
+    polled: tuple[int, ...] = ()
 
     @property
     def takes_dynamic_shared(self) -> bool:
         return any(s.kind == "shared" or (s.kind == "frames" and s.offset) for s in self.slots)
+
+    @property
+    def takes_constants(self) -> bool:
+        return any(slot.kind == "constant" for slot in self.slots)
 
     def global_size(self, grid: Dim3) -> Dim3:
         if self.max_work_items:
@@ -228,6 +234,7 @@ class LaunchPlan:
             "work_group": tuple(fields["work_group"]),
             "build_options": tuple(fields["build_options"]),
             "fault_lines": tuple(fields["fault_lines"]),
+            "polled": tuple(fields["polled"]),
             "premises": tuple((name, restored(test)) for name, test in fields["premises"]),
             "checks": fields["checks"] and CheckPlan.from_json(fields["checks"]),
         }

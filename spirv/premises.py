@@ -19,6 +19,7 @@ MODULE_DATA = -1
 class Operator(StrEnum):
     FIELD = auto()  # the signed number at an offset, of a size
     APART = auto()  # the pointers at two offsets lie in different allocations, or one is null
+    START = auto()  # the pointers at two offsets are the starts of their allocations, or null
     TRAIT = auto()  # a bit of what the runtime has noted about the allocation at an address
     ADD = auto()
     MULTIPLY = auto()

@@ -86,7 +86,7 @@ def _accepted(samples, folder):
 
 
 def _is_documented(sample):
-    """The assembler takes directed rounding in the arithmetic of bfloats, and makes nonsense of it."""
+    """The assembler takes directed rounding in bfloats' arithmetic, and makes nonsense of it."""
     is_directed = not {"rz", "rm", "rp"}.isdisjoint(sample.modifiers)
     return not (is_directed and sample.opcode != "cvt" and "bf16" in sample.mnemonic)
 

@@ -7,11 +7,12 @@ import os
 from chipstar.abi.enums import hipMemoryType
 from chipstar.abi.enums import hipPointer_attribute as Attribute
 from chipstar.base import log
-from chipstar.calls.devices.contexts import primary_context
+from chipstar.calls.devices.contexts import hipCtxDestroy, primary_context
 from chipstar.calls.execution.launches import launching
 from chipstar.calls.memory import pointers
 from chipstar.runtime.core.errors import invalid_value, not_supported, require
 from chipstar.runtime.core.threads import thread
+from chipstar.runtime.memory import allocations
 from chipstar.runtime.memory.address_map import Allocation
 
 _NARROW_ATTRIBUTES = (
@@ -33,6 +34,12 @@ def hipExtCudaRefuseLaunch(stream: int, cause: bytes | None) -> None:
     """Fails as a launch does that a GPU would have run, so that the next wait fails too."""
     with launching(stream):
         raise not_supported(os.fsdecode(cause or b""))
+
+
+def hipExtCudaDestroyContext(context: int) -> None:
+    """hipCtxDestroy, which also frees the memory that was allocated in the context."""
+    hipCtxDestroy(context)
+    allocations.free_in_context(context)
 
 
 def hipExtCudaReport(line: bytes | None) -> None:

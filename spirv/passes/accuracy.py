@@ -3,7 +3,8 @@
 Problem: a float outside an integer's range converts to rubbish, where GPUs saturate. Division and
 square root of floats need not be correctly rounded. And drivers miss HIP's error bounds in double
 precision: Intel's CPU runtime for atan2, tan and cosh, and PoCL for a subnormal tgamma.
-llvmpipe gets a quotient wrong if it knows that either side is zero.
+llvmpipe gets a quotient wrong if it knows that either side is zero, and lgamma at the ends
+of the negative numbers.
 
 Rewrite: conversions saturate, and NaN gives 0, or in CUDA the top bit if either type has 64. The
 rest becomes arithmetic of our own (`maths`).
@@ -50,6 +51,16 @@ def _saturate(b: Builder, conversion: Instruction, is_cuda: bool) -> Value:
     return result
 
 
+def _lgamma(b: Builder, x: Value) -> Value:
+    """Near zero and at infinity, the sign makes no difference."""
+    floats = Floats(b)
+    size = floats.op("ocl.fabs", x)
+    is_even = b.either(
+        floats.op("FOrdLessThan", size, 2.0**-30), floats.op("FOrdEqual", size, math.inf)
+    )
+    return floats.op("ocl.lgamma", b.select(is_even, size, x))
+
+
 def _lower(target: Target, is_cuda: bool, b: Builder, instruction: Instruction) -> Value | None:
     op, type, args = instruction.op, instruction.type, instruction.args
     if not target.doubles and args and args[0].type is F64:
@@ -60,6 +71,8 @@ def _lower(target: Target, is_cuda: bool, b: Builder, instruction: Instruction) 
         )
     if op in _DOUBLE and type is F64 and "accurate_maths" not in target.quirks:
         return _DOUBLE[op](Double(b), *args)
+    if op == "ocl.lgamma" and type is F32 and "accurate_maths" not in target.quirks:
+        return _lgamma(b, *args)
     rounds = target.correctly_rounded_divide or "rounds_division" in target.quirks
     if op not in _ROUNDED or type is not F32 or rounds:
         return None

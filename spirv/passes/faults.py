@@ -6,13 +6,14 @@ Rewrite: the first thread to fault writes the cause, its position and its source
 report buffer, where the runtime finds them at the next synchronisation. Then the thread ends.
 Loops that may be waiting for that thread look at the record, and end too.
 
-Limits: other threads run on, where a GPU would stop them all.
+Limits: other threads finish their work. A loop within a statement of PTX cannot be made to look, so
+beside one the thread also traps, which on NVIDIA ends the kernel and the device's context.
 """
 
 from collections.abc import Callable
 from itertools import product
 
-from chipstar.spirv.analyses.polling import polling_loops
+from chipstar.spirv.analyses.polling import polling_loops, polling_within_ptx
 from chipstar.spirv.analyses.uniformity import doomed_blocks
 from chipstar.spirv.compilation import Compilation
 from chipstar.spirv.ir import cfg
@@ -45,6 +46,7 @@ def run(compilation: Compilation) -> None:
     faults = split_before(kernel, lambda instruction: instruction.op == "chip.fault")
     if not faults:
         return
+    must_trap = bool(polling_within_ptx(kernel))
     report = Block("fault")
     b = Builder(kernel, report)
     cause = b.phi(I32, {block: block.instructions[0].args[0] for block in faults}, "cause")
@@ -58,6 +60,8 @@ def run(compilation: Compilation) -> None:
             keys = {block: constant(I32, line_key(line)) for block, line in lines.items()}
             key = Builder(kernel, report).phi(I32, keys, "line")
             b.store(b.offset(record, FAULT_RECORD.size - I32.size), key)
+    if must_trap:
+        b.emit("ptx! trap;", VOID)
     b.emit("Unreachable", VOID)
     for block in faults:
         block.instructions = []

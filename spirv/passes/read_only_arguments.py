@@ -3,8 +3,8 @@
 Problem: a driver must assume that each store may change what they point to. So a loop that loads
 and stores waits for memory once in every round, where it could load for several rounds at once.
 
-Rewrite: a pointer that such a loop reads becomes `restrict`, on the premise that it lies in another
-allocation than all that the kernel writes.
+Rewrite: a pointer that such a loop reads becomes `restrict`, on the premise that it and those
+that the kernel writes through are the starts of different allocations.
 
 Limits: only where each thread is a work-item, and not in a kernel that may wait for another's data.
 """
@@ -15,6 +15,7 @@ from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.types import I32
 from chipstar.spirv.ir.values import Function, Instruction, constant, constant_bits
+from chipstar.spirv.premises import Operator, Premises, every
 
 
 def _may_observe_others(instruction: Instruction) -> bool:
@@ -36,6 +37,12 @@ def _read_beside_stores(kernel: Function, aliases: Aliases) -> set[Memory]:
     return found
 
 
+def _assume_distinct(premises: Premises, pairs: list[tuple[int, int]]) -> bool:
+    """A pointer that a program has moved back before its array may lie in a neighbour."""
+    parts = ((operator, *pair) for pair in pairs for operator in (Operator.APART, Operator.START))
+    return premises.assume(f"distinct {pairs}", every(parts))
+
+
 def run(compilation: Compilation) -> None:
     module = compilation.module
     if not compilation.variant.work_items or any(map(_may_observe_others, module.instructions())):
@@ -47,5 +54,5 @@ def run(compilation: Compilation) -> None:
             continue
         memory = aliases.of(pointer)
         pairs = pairs_to_part(memory, aliases.written_by(module.kernel))
-        if memory <= wanted and pairs and compilation.premises.assume_apart(pairs):
+        if memory <= wanted and pairs and _assume_distinct(compilation.premises, pairs):
             pointer.args[1] = constant(I32, 1)

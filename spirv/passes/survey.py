@@ -8,16 +8,34 @@ Rewrite: none. The pass fills in the launch plan, or refuses the kernel.
 Limits: any access through a pointer read from memory counts as indirect.
 """
 
+from chipstar.spirv.analyses.aliases import Aliases
 from chipstar.spirv.analyses.origins import UNKNOWN, Origins
+from chipstar.spirv.analyses.polling import observations, polling_loops
 from chipstar.spirv.compilation import Compilation
 from chipstar.spirv.errors import UnsupportedError
+from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.types import align_up
+from chipstar.spirv.ir.values import Module
+from chipstar.spirv.premises import MODULE_DATA
+
+
+def _polled(module: Module) -> tuple[int, ...]:
+    nest = cfg.loop_nest(module.kernel)
+    loops = [nest.loops[header] for header in polling_loops(module.kernel, nest)]
+    if not loops:
+        return ()
+    aliases = Aliases(module.functions())
+    effects = [aliases.effects(i) for body in loops for i in observations(body)]
+    # A loop that takes its work by an atomic update awaits nobody.
+    read = {memory for effect in effects if not effect.written for memory in effect.read}
+    return tuple(sorted(m for m in read if isinstance(m, int) and m != MODULE_DATA))
 
 
 def run(compilation: Compilation) -> None:
     module, target = compilation.module, compilation.target
     compilation.indirect_access = UNKNOWN in Origins(module.functions()).accessed
+    compilation.polled = _polled(module)
     for variable in (v for v in module.shared_variables() if v not in compilation.own_shared):
         start = align_up(compilation.static_shared_bytes, variable.alignment)
         compilation.static_shared_bytes = start + variable.size

@@ -2,10 +2,10 @@
 
 Problem: HIP keeps denormals, and OpenCL lets a device take them for zero, and give zero for them.
 
-Rewrite: where an operand or the result may have been one, the operation is done again in integers.
+Rewrite: where an operand or the result may have been one, the operation is done again: in integers,
+or for a function such as log by the driver, at a scale at which nothing is denormal.
 
-Limits: this covers the operations whose results are exact or correctly rounded, and exp. Other
-functions, such as log, stay the driver's. A kernel built to flush denormals pays nothing.
+Limits: a kernel built to flush denormals pays nothing.
 """
 
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import rewrite, rewrite_module
 from chipstar.spirv.ir.types import F32, F64, I32, I64
 from chipstar.spirv.ir.values import Argument, Function, Instruction, Value, real_constant
+from chipstar.spirv.maths import tiny
 from chipstar.spirv.maths.single import Single
 from chipstar.spirv.maths.soft import Soft
 
@@ -27,8 +28,10 @@ _ARITHMETIC = {
 _CHOICES = {"ocl.fmin": "FUnordLessThan", "ocl.fmax": "FUnordGreaterThan"}
 _ROUNDINGS = ("ocl.floor", "ocl.ceil")
 _EXPONENTIALS = ("ocl.exp", "ocl.exp2")
+_SCALED = {f"ocl.{name}" for name in tiny.NAMES}
 _MAY_UNDERFLOW = {*_ARITHMETIC, *_EXPONENTIALS, "FConvert", "ocl.nextafter"}
-_COVERED = {*_MAY_UNDERFLOW, *_CHOICES, *_ROUNDINGS, *ops.FLOAT_COMPARISONS}
+_MAY_UNDERFLOW |= {f"ocl.{name}" for name in tiny.MAY_UNDERFLOW}
+_COVERED = {*_MAY_UNDERFLOW, *_SCALED, *_CHOICES, *_ROUNDINGS, *ops.FLOAT_COMPARISONS}
 # These are calls of a library, which may flush where the hardware does not.
 _OF_LIBRARIES = (
     "ocl.fma",
@@ -37,6 +40,7 @@ _OF_LIBRARIES = (
     "ocl.ldexp",
     "ocl.nextafter",
     *_EXPONENTIALS,
+    *_SCALED,
 )
 _NORMAL = real_constant(F32, 2.0**-126).bits
 # A sum or remainder of larger numbers is a multiple of the smallest normal one.
@@ -50,14 +54,14 @@ def _size(b: Builder, x: Value) -> Value:
 def _may_have_flushed(b: Builder, instruction: Instruction, result: Value) -> Value:
     sizes = [_size(b, x) for x in instruction.args if x.type is F32]
     adds = instruction.op in ("FAdd", "FSub", "ocl.fmod", "ocl.remainder")
-    tiny = [b.below(b.sub(size, 1), (_SAFE_TO_ADD if adds else _NORMAL) - 1) for size in sizes]
+    signs = [b.below(b.sub(size, 1), (_SAFE_TO_ADD if adds else _NORMAL) - 1) for size in sizes]
     if result.type is F32 and not adds and instruction.op in _MAY_UNDERFLOW:
         # With a zero among these the result is exact. Mesa's fma may still get its sign wrong.
         factors = [] if instruction.op in ("ocl.fma", "ocl.nextafter") else sizes[:2]
         ordinary = [b.unequal(size, 0) for size in factors]
         # The smallest normal number too: a device may flush before it rounds, or after.
-        tiny.append(reduce(b.both, ordinary, b.below(_size(b, result), _NORMAL + 1)))
-    return reduce(b.either, tiny)
+        signs.append(reduce(b.both, ordinary, b.below(_size(b, result), _NORMAL + 1)))
+    return reduce(b.either, signs)
 
 
 def _next_after(b: Builder, soft: Soft, args: Sequence[Value], wide: Sequence[Value]) -> Value:
@@ -104,6 +108,11 @@ def run(compilation: Compilation) -> None:
             name = f"denormal_{instruction.op.removeprefix('ocl.')}"
             routine = routines[key] = Function(name, instruction.type, arguments)
             routine.keep_out_of_line, b = True, Builder(routine)
+            if instruction.op in _SCALED:
+                b.return_(tiny.Tiny(b).function(instruction.op.removeprefix("ocl."), *arguments))
+                plain = {"FMul", "FDiv", "ocl.sqrt", *ops.FLOAT_COMPARISONS}
+                rewrite(routine, lambda b, i: lower(b, i) if i.op in plain else None)
+                return routine
             b.return_(_in_integers(b, instruction, arguments))
             if instruction.op in _EXPONENTIALS:
                 rewrite(routine, lambda b, i: lower(b, i) if i.op == "FMul" else None)

@@ -65,7 +65,12 @@ CASE(devices_and_contexts) {
   EQUAL(10 * major + minor, 70);
   OK(cuDeviceGetAttribute(&lanes, CU_DEVICE_ATTRIBUTE_WARP_SIZE, device));
   EQUAL(lanes, 32);
+  CUdeviceptr memory, start;
+  size_t size;
+  OK(cuMemAlloc(&memory, 64));
+  OK(cuMemGetAddressRange(&start, &size, memory));
   OK(cuCtxDestroy(context));
+  CHECK(cuMemGetAddressRange(&start, &size, memory) != CUDA_SUCCESS);
 }
 
 CASE(errors_are_the_drivers_own) {

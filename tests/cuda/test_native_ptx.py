@@ -43,7 +43,7 @@ def assemble(program, folder):
     clang = [toolchain.tool("clang-19"), "-x", "cl", "-target", "nvptx64-nvidia-nvcl", "-O1", "-S"]
     clang += ["-march=sm_90a", "-Xclang=-target-feature", "-Xclang=+ptx85", "-", "-o", "-"]
     ptx = subprocess.check_output([*clang, *program.plan.build_options], input=program.code)
-    # The driver would supply OpenCL's built-in functions, and backends/opencl/ptx_edits.py the rest.
+    # The driver would supply OpenCL's built-in functions, and ptx_edits.py the rest.
     ptx = re.sub(rb"/\*sm_90a|sm_90a\*/", b"", re.sub(rb"(?m)^(\.func[^;{]*);", rb"\1{ret;}", ptx))
     (folder / "k.ptx").write_bytes(ptx)
     ptxas = metadata.distribution("nvidia-cuda-nvcc-cu12").locate_file("nvidia/cuda_nvcc/bin/ptxas")

@@ -89,15 +89,13 @@ def _maths_functions():
     )
 
 
-_COMMON = "sqrt exp exp2 log pow sin cos tanh erfc fma fmod remquo nextafter rint"
-_WRONG_GAMMA = pytest.mark.xfail(reason="libclc's lgamma(-inf) is -inf", raises=AssertionError)
+_COMMON = "sqrt exp exp2 log pow sin cos tanh erfc fma fmod remquo nextafter rint lgamma"
 MATHS = [
     pytest.param("single_precision", _COMMON, id="floats"),
-    pytest.param("single_precision", "lgamma", marks=_WRONG_GAMMA),
     pytest.param("double_precision", "sqrt fma log", id="doubles"),
 ]
 if WITH_ALL:
-    _REST = [name for name in _maths_functions() if name not in [*_COMMON.split(), "lgamma"]]
+    _REST = [name for name in _maths_functions() if name not in _COMMON.split()]
     MATHS.append(pytest.param("single_precision", " ".join(_REST), id="other-floats"))
 
 

@@ -1,6 +1,8 @@
 // Kernels see what was last written to a __constant__ variable, by whatever route.
 #include "harness/kernels.h"
 
+#include <atomic>
+
 __constant__ int first[5] = {1, 2, 3, 4, 5}, second[300];
 __constant__ char odd[3] = {7, 8, 9};
 __constant__ int large[4096];
@@ -82,4 +84,29 @@ CASE(a_fill_through_its_address) {
     hipGetSymbolAddress(&address, first);
     return hipMemsetD32((hipDeviceptr_t)address, value, 1);
   });
+}
+
+__device__ int *address_of_first = first;
+
+CASE(a_copy_to_an_address_from_the_device) {
+  check_route([](int value) {
+    int *address;
+    hipMemcpyFromSymbol(&address, address_of_first, sizeof address);
+    return hipMemcpy(address, &value, 4, hipMemcpyHostToDevice);
+  });
+}
+
+CASE(a_copy_overtakes_a_launch_that_is_held) {
+  static std::atomic<bool> written;
+  hipStream_t stream;
+  Buffer<> out(32);
+  const int value = 11;
+  EQUAL(weighed(), 2024);
+  hipStreamCreateWithFlags(&stream, hipStreamNonBlocking);
+  hipLaunchHostFunc(stream, [](void *) { written.wait(false); }, nullptr);
+  weigh<<<1, 32, 0, stream>>>(out, 5);
+  REQUIRE(!hipMemcpyToSymbol(first, &value, 4));
+  written = true, written.notify_one();
+  hipStreamSynchronize(stream);
+  EQUAL(out.at(1), 2034);
 }

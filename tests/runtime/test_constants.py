@@ -19,8 +19,10 @@ def by_value(configuration):
         "an_asynchronous_copy",
         "a_copy_from_the_device",
         "a_fill_through_its_address",
+        "a_copy_to_an_address_from_the_device",
+        "a_copy_overtakes_a_launch_that_is_held",
     ],
 )
 def test_kernels_see_the_latest_write(run_cases, configuration, case):
     """Each case has a process of its own: some routes end passing by value for good."""
-    run_cases("constants", case, env=by_value(configuration))
+    run_cases("constants", case, env=by_value(configuration), flags=["-std=c++20"])

@@ -20,6 +20,21 @@ def test_kernels_use_registered_memory_through_a_mirror(run_cases, configuration
     assert log.count("get a pinned mirror") == 7
 
 
+@on_cpu
+def test_a_kernel_that_polls_a_mirror_is_refused(build, run):
+    program = """
+    #include <hip/hip_runtime.h>
+    __global__ void await(volatile int *flag) { while (!*flag); }
+    int main() {
+      static int flag = 1;
+      hipHostRegister(&flag, sizeof flag, 0);
+      await<<<1, 1>>>(&flag);
+      return hipGetLastError() == hipErrorNotSupported;
+    }"""
+    result = run(build(program), env=pretending(host_addresses="pinned"))
+    assert result.returncode == 1 and "use hipHostMalloc" in result.stderr
+
+
 def test_registered_memory_that_the_driver_pins_is_used_in_place(run_cases):
     pinning = {} if ON_GPU else {"host_addresses": "pinned", "quirks": ["pins_buffers_in_place"]}
     log = run_cases("zero_copy", env=pretending(SVM, **pinning) | {"CHIP_LOGLEVEL": "info"}).stderr

@@ -54,4 +54,5 @@ def test_denormals_on_a_device_that_flushes_them(build, run, admits_it):
     variables = pretending("intel-usm", denormals=not admits_it, quirks=[])
     program = build(Path(__file__).with_name("denormals.hip"))
     result = run(program, env=variables | {"CHIP_JIT_FLAGS": "-cl-denorms-are-zero"})
-    assert result.stdout.endswith(f"{'ok' if admits_it else 'FAIL'} denormals_are_kept\n")
+    for case in ("denormals_are_kept", "functions_keep_denormals"):
+        assert f"{'ok' if admits_it else 'FAIL'} {case}\n" in result.stdout

@@ -249,3 +249,17 @@ CASE(a_called_function_copies_structs_in_step) {
     for (int word : numbered[i].words)
       CHECK(word == i - 1);
 }
+
+__global__ void count_up(const int *in, int *out, int count, int shift) {
+  for (int i = 1; i < count && threadIdx.x == 0; ++i)
+    out[i] = in[i + shift] + 1;
+}
+
+CASE(a_pointer_that_was_moved_into_a_neighbour) {
+  Buffer<> one(256), other(256);
+  Buffer<> &lower = one.data < other.data ? one : other, &upper = one.data < other.data ? other : one;
+  const int shift = upper.data - (lower.data + 1);
+  REQUIRE(lower.data + 1 + shift == upper.data);
+  count_up<<<1, 64>>>(lower.data + 1, upper, 256, shift - 1);
+  EQUAL(upper.at(255), 255);
+}

@@ -86,9 +86,7 @@ def symbol_copy(
     """
     from chipstar.runtime.kernels import registry  # lazy
 
-    address, capacity = registry.variable(
-        symbol, state.current_device(), to_symbol and not reported
-    )
+    address, capacity = registry.variable(symbol, state.current_device(), exposed=False)
     if offset + size > capacity:
         raise invalid_value(f"{size} bytes at offset {offset} exceed the variable's {capacity}")
     if kind in (hipMemcpyKind.hipMemcpyHostToHost, _TO_HOST if to_symbol else _TO_DEVICE):
@@ -97,18 +95,20 @@ def symbol_copy(
             f"{hipMemcpyKind(kind).name} treats the variable as host memory",
         )
     sides = (address + offset, other) if to_symbol else (other, address + offset)
-    return linear_copy(*sides, size, kind)
+    target, source = map(Region, sides)
+    return Copy(target, source, (size, 1, 1), kind, state.current_device().memory.unified, reported)
 
 
 def hipMemcpyToSymbol(symbol: int, src: int, size: int, offset: int, kind: int) -> None:
     """hipMemcpy into a device variable."""
     from chipstar.runtime.kernels import registry  # lazy
 
-    # A copy from device memory may return before it has finished.
-    finishes = address_map.find(src) is None
+    # A copy from device memory may return early, and only the null stream waits for the others.
+    stream = state.stream()
+    finishes = stream.is_null and address_map.find(src) is None
     command = symbol_copy(symbol, src, size, offset, kind, True, reported=finishes)
     try:
-        submit_copy(state.stream(), command, wait=True)
+        submit_copy(stream, command, wait=True)
     finally:  # the wait may report an earlier kernel's fault
         registry.variable_written(symbol, state.current_device())
 

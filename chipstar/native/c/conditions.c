@@ -89,6 +89,8 @@ static int are_apart(uint64_t one, uint64_t other, int* unknowable) {
   return first.start && second.start && first.start != second.start;
 }
 
+static int is_start(uint64_t address) { return allocation_of(address).start == address; }
+
 static uint64_t traits_at(uint64_t address) {
   struct range range = allocation_of(address);
   return range.start == address ? range.traits : 0;
@@ -112,6 +114,7 @@ static __int128 evaluate(const int64_t* words, const char* arguments, int* unkno
   __int128 b = evaluate(first + first[1], arguments, unknowable);
   switch (op) {
   case OP_APART: return are_apart(a, b, unknowable);
+  case OP_START: return is_start(a) && is_start(b);
   case OP_TRAIT: return traits_at(a) >> b & 1;
   case OP_ADD: *unknowable |= __builtin_add_overflow(a, b, &result); return result;
   case OP_MULTIPLY: *unknowable |= __builtin_mul_overflow(a, b, &result); return result;

@@ -51,6 +51,7 @@ enum {
   OP_CONSTANT, /* its high and its low word */
   OP_FIELD,    /* an offset and a size */
   OP_APART,    /* two addresses */
+  OP_START,    /* two addresses */
   OP_TRAIT,    /* an address and the number of a bit */
   OP_ADD,
   OP_MULTIPLY,

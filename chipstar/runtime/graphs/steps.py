@@ -12,6 +12,7 @@ from chipstar.backends.errors import PointerRefusedError
 from chipstar.base.settings import settings
 from chipstar.runtime import replay
 from chipstar.runtime.devices.device import Device
+from chipstar.runtime.kernels.constants import ConstantsUnknownError
 from chipstar.runtime.kernels.launch import Launch
 from chipstar.runtime.memory.transfers import Copy, Fill
 from chipstar.runtime.streams.stream import Command, Stream
@@ -28,8 +29,8 @@ class KernelStep:
         self.plan.set_kernel(None)
         try:
             launch.enqueue_through(self._own, stream)
-        except PointerRefusedError:
-            launch.enqueue(stream)  # changes to a kernel that takes pointers as values
+        except (PointerRefusedError, ConstantsUnknownError):
+            launch.enqueue(stream)  # changes to another build
             self._own = launch.kernel.backend.duplicate()
             return
         if launch.kernel.repeatable and settings().replay:

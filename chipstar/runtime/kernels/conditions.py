@@ -19,7 +19,7 @@ def _encoded(expression: Expression, data_address: Callable[[], int]) -> bytes:
     operator, *operands = expression
     if operator == Operator.FIELD:
         return _node(c.OP_FIELD, struct.pack("<2q", *operands))
-    if operator == Operator.APART:
+    if operator in (Operator.APART, Operator.START):
         operands = [
             data_address() if offset == MODULE_DATA else (Operator.FIELD, offset, _WORD)
             for offset in operands

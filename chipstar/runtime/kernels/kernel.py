@@ -13,7 +13,7 @@ from chipstar.base import log
 from chipstar.base.demangle import plain_name
 from chipstar.native.interface import SLOT_POINTER, SLOT_SHARED, SLOT_VALUE, SLOT_VALUE_AT, Field
 from chipstar.runtime.devices.device import Device
-from chipstar.runtime.kernels.constants import Constants
+from chipstar.runtime.kernels.constants import Constants, ConstantsUnknownError
 from chipstar.runtime.memory.address_map import Allocation, round_up
 from chipstar.runtime.memory.allocator import allocate
 from chipstar.runtime.streams.stream import Stream
@@ -142,7 +142,8 @@ class BuiltKernel:
             note_fault_lines(plan.fault_lines)
         self._hidden = [slot for slot in plan.slots if slot.kind not in _DIRECT]
         self._data = data_address() if any(slot.kind == "data" for slot in plan.slots) else 0
-        self._constants = {
+        self._constants = constants
+        self._copies = {
             slot: constants.address(VariableInfo(slot.offset, slot.size))
             for slot in plan.slots
             if slot.kind == "constant"
@@ -173,7 +174,11 @@ class BuiltKernel:
         if slot.kind == "data":
             return self._data
         if slot.kind == "constant":
-            return self._constants[slot]
+            if not (stream.is_null or stream.blocking):  # a later copy may overtake the launch
+                self._constants.forget()
+            if not self._constants.are_known:
+                raise ConstantsUnknownError
+            return self._copies[slot]
         if slot.kind == "scratch":
             items = math.prod(self.plan.global_size(grid))
             return stream.attachment(_Scratch).at_least(slot.size * items).address

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+from collections.abc import Sequence
 from functools import partial
 
 from chipstar.abi.constants import (
@@ -15,10 +16,11 @@ from chipstar.backends.errors import BackendError, PointerRefusedError
 from chipstar.backends.interface import Marker
 from chipstar.base.settings import settings
 from chipstar.runtime.core import loader
-from chipstar.runtime.core.errors import HipError, invalid_value, require
+from chipstar.runtime.core.errors import HipError, invalid_value, not_supported, require
 from chipstar.runtime.core.threads import thread
 from chipstar.runtime.devices import identity
 from chipstar.runtime.devices.device import MAX_GRID, Device
+from chipstar.runtime.kernels.constants import ConstantsUnknownError
 from chipstar.runtime.kernels.kernel import BuiltKernel, GridSync, room_within, shared_array
 from chipstar.runtime.kernels.modules import Function
 from chipstar.runtime.memory import address_map, registered
@@ -214,7 +216,12 @@ class Launch:
         coherence = stream.device.coherence
         if coherence.surrounds_commands:
             indirect = self.kernel.plan.indirect_access
-            used = list(registered.mirrors) if indirect else self._pointed_to()
+            used = (
+                list(registered.mirrors)
+                if indirect
+                else self._pointed_to(self.kernel.pointer_offsets)
+            )
+            self._refuse_polled_mirrors()
             blocks = coherence.blocks & {allocation.block for allocation in used}
             with (
                 registered.reconciled(stream, used),
@@ -226,8 +233,15 @@ class Launch:
         if grid_sync:
             grid_sync.previous = stream.mark()
 
-    def _pointed_to(self) -> list[Allocation]:
-        places = (self._arguments[offset : offset + 8] for offset in self.kernel.pointer_offsets)
+    def _refuse_polled_mirrors(self) -> None:
+        if not registered.mirrors.keys().isdisjoint(self._pointed_to(self.kernel.plan.polled)):
+            raise not_supported(
+                f"kernel {self.function.name} may wait for a write to registered memory, of which"
+                " this device sees only a copy: use hipHostMalloc"
+            )
+
+    def _pointed_to(self, offsets: Sequence[int]) -> list[Allocation]:
+        places = (self._arguments[offset : offset + 8] for offset in offsets)
         addresses = [int.from_bytes(place, "little") for place in places]
         # An end pointer lies just past its allocation.
         found = (address_map.find(address - back) for address in addresses for back in (0, 1))
@@ -236,9 +250,12 @@ class Launch:
     def _enqueue_kernel(self, stream: Stream) -> None:
         try:
             self._enqueue_with(self.kernel, stream)
-        except PointerRefusedError:
-            self._choose(pointers_as_values=True)
-            self._enqueue_with(self.kernel, stream)
+        except (PointerRefusedError, ConstantsUnknownError) as error:
+            is_refused = isinstance(error, PointerRefusedError)
+            if is_refused and self._as_values:
+                raise
+            self._choose(pointers_as_values=is_refused or self._as_values)
+            self._enqueue_kernel(stream)
 
     def enqueue_through(self, driver_kernel: interface.Kernel, stream: Stream) -> bytes:
         """Only the kernel, or a duplicate of it. Gives the argument block."""

@@ -60,7 +60,7 @@ class Module:
     def variable(self, device: Device, name: str, exposed: bool = True) -> tuple[int, int]:
         """The variable's address on the device, and its size.
 
-        Unless it is `exposed`, the caller reports each write through that address with `written`.
+        `exposed`: the program gets the address, so a kernel might write through it.
         """
         if managed := self.managed.get(name):
             return managed.address, managed.size
@@ -68,7 +68,7 @@ class Module:
             raise HipError(hipError_t.hipErrorNotFound, f"the module has no variable {name}")
         place, instance = self.info.variables[name], self.on(device)
         if exposed:
-            instance.constants.expose(place)
+            instance.constants.forget()
         return instance.data_address() + place.offset, place.size
 
     def written(self, device: Device, name: str) -> None:
@@ -160,6 +160,7 @@ class Instance:
                     address_map.watcher.divide(
                         data, round_up(data.address, alignment), info.variables
                     )
+                data.before_write = self.constants.forget
                 self._data = data
             return round_up(self._data.address, alignment)
 
@@ -204,7 +205,7 @@ class Instance:
             if not boards_fit(self._device, plan, shared):
                 variant = replace(variant, boards_in_scratch=True)
                 continue
-            if not self.constants.serve(plan):
+            if plan.takes_constants and not self.constants.are_known:
                 variant = replace(variant, constants_by_value=False)
                 continue
             denied = candidate.conditions.denied_by(arguments) if arguments else ()

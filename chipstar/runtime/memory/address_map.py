@@ -79,6 +79,8 @@ class Allocation:
         self.automatic = False  # a Python object frees it, so it cannot leak
         self.pool: Any = None
         self.hints: Any = None  # from hipMemAdvise and hipMemPrefetchAsync
+        self.before_write: Callable[[], object] = lambda: None  # by a copy or a fill
+        self.context = 0  # the one that was current when the program allocated it
         self._release = release
 
     @property

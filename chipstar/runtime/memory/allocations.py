@@ -12,6 +12,7 @@ from chipstar.runtime.core.errors import (
     not_supported,
     require,
 )
+from chipstar.runtime.core.threads import thread
 from chipstar.runtime.devices.device import Device, opened
 from chipstar.runtime.memory import address_map, registered
 from chipstar.runtime.memory.address_map import Allocation
@@ -38,6 +39,7 @@ _REGISTER_FLAGS = (
 
 def _public(allocation: Allocation, flags: int) -> Allocation:
     allocation.public = True
+    allocation.context = thread.contexts[-1] if thread.contexts else 0
     allocation.flags = flags
     return allocation
 
@@ -133,9 +135,20 @@ def free(allocation: Allocation) -> None:
     streams_of(allocation.device).after_wait()
 
 
+def _all_public() -> list[Allocation]:
+    known = address_map.device_addresses.all() + address_map.host_addresses.all()
+    return [allocation for allocation in dict.fromkeys(known) if allocation.public]
+
+
+def free_in_context(context: int) -> None:
+    for allocation in _all_public():
+        if allocation.context == context:
+            free(allocation)
+
+
 def free_all(device: Device) -> None:
     """The device must be idle."""
-    for allocation in address_map.device_addresses.all() + address_map.host_addresses.all():
-        if allocation.device is device and allocation.public:
+    for allocation in _all_public():
+        if allocation.device is device:
             allocation.free()
     allocator_of(device).release_kept()

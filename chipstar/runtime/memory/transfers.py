@@ -130,11 +130,21 @@ def _spans_for_replay(stream: Stream, *sides: tuple[int, Allocation | None]) -> 
 
 
 class Copy:
-    """Checks a copy of `extent`: bytes, rows and slices. `unified` is the current device's."""
+    """Checks a copy of `extent`: bytes, rows and slices. `unified` is the current device's.
+
+    `reported`: the caller tells the target's owner of the write.
+    """
 
     def __init__(
-        self, target: Region, source: Region, extent: Dim3, kind: int, unified: bool
+        self,
+        target: Region,
+        source: Region,
+        extent: Dim3,
+        kind: int,
+        unified: bool,
+        reported: bool = False,
     ) -> None:
+        self.reported = reported
         self.unified = unified
         self.target = target
         self.source = source
@@ -166,6 +176,8 @@ class Copy:
                 )
             _check_side(name, region, allocation, extent)
         self.target_allocation, self.source_allocation = found
+        if self.target_allocation and not reported:
+            self.target_allocation.before_write()
 
     @property
     def empty(self) -> bool:
@@ -223,7 +235,7 @@ def submit_copy(stream: Stream, command: Copy, wait: bool) -> None:
     """`wait` is for HIP's synchronous calls; pageable memory may make the others block too."""
     new, old = command.target_allocation, command.source_allocation
     blocking = wait
-    repeatable = command.extent[1:] == (1, 1)
+    repeatable = command.extent[1:] == (1, 1) and not command.reported
     if wait:
         stream.check_not_capturing("a synchronous copy")
         wait = not (_is_device_memory(new) and _is_device_memory(old))
@@ -274,6 +286,7 @@ class Fill:
             require(not misaligned, f"the destination is not aligned to {len(pattern)} bytes")
             self.allocation = address_map.find_range(target.address, target.span(extent))
             self.allocation.check_access(target.address, target.span(extent), writing=True)
+            self.allocation.before_write()
 
     def enqueue(self, stream: Stream) -> None:
         allocation = self.allocation

@@ -239,6 +239,7 @@ hipError_t hipExtDeviceGetGroupSize(int* size, int device);
 hipError_t hipExtStreamGetGroupMember(hipStream_t stream, int* member);
 hipError_t hipExtStreamSetGroupMember(hipStream_t stream, int member);
 hipError_t hipExtCudaRefuseLaunch(hipStream_t stream, const char* cause);
+hipError_t hipExtCudaDestroyContext(hipCtx_t context);
 hipError_t hipExtCudaReport(const char* line);
 hipError_t hipExtCudaSetLastError(hipError_t error);
 hipError_t hipExtCudaPointerGetAttribute(void* data, hipPointer_attribute attribute, hipDeviceptr_t ptr);
