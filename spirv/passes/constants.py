@@ -60,7 +60,8 @@ def _pass_by_value(compilation: Compilation, reads: dict[Instruction, VariableIn
             return None
         variable = reads[load]
         address = b.emit(ops.CONSTANT_ARGUMENT, PTR, variable.offset, variable.size)
-        for distance in (-variable.offset, *_steps(load.args[0])[1]):
+        address = b.offset(address, -variable.offset)
+        for distance in _steps(load.args[0])[1]:
             address = b.offset(address, distance)
         return b.load(load.type, address, min(load.alignment, CONSTANT_WORD), flags=ops.READ_ONLY)
 

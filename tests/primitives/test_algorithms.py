@@ -13,3 +13,13 @@ def test_with_32_lanes(run_cases, configuration):
 
 def test_with_64_lanes(run_cases):
     run_cases("primitives", flags=["--offload-arch=gfx90a"])
+
+
+def test_standard_algorithms_become_thrusts(run_cases):
+    run_cases("stdpar", flags=["--hipstdpar"])
+
+
+@pytest.mark.skipif(configurations.ON_GPU, reason="needs PoCL")
+def test_the_host_does_what_the_device_cannot_reach(run_cases):
+    variables = configurations.environment() | {"CHIP_CHECK": "memory"}
+    run_cases("stdpar", "the_device_does_what_it_can_reach", flags=["--hipstdpar"], env=variables)

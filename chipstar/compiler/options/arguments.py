@@ -43,6 +43,7 @@ _TAKES_VALUE = re.compile(
 _IGNORED = re.compile(
     r"--(no-)?(offload-compress|offload-new-driver)\b.*"
     r"|--(rocm-path|hip-path|rocm-device-lib-path|hip-device-lib(-path)?|hip-version)\b.*"
+    r"|--hipstdpar(-thrust|-prim)?-path=.*"
     r"|--hip-link|--(no-)?gpu-bundle-output|--gpu-max-threads-per-block=.*|-parallel-jobs=.*"
     r"|-m(no-)?(unsafe-fp-atomics|cumode|xnack|sram-ecc|amdgpu-ieee)"
     r"|-mcode-object-version=.*|-mllvm -?-amdgpu.*|-Xoffload-linker .*"
@@ -51,7 +52,7 @@ _IGNORED = re.compile(
     r"|-l ?(amdhip64|hiprtc|hip_hcc)"
 )
 _REFUSED = {
-    "--hipstdpar": "call Thrust's algorithms in place of the standard ones",
+    "--hipstdpar-interpose-alloc": "use hipMallocManaged for what a GPU's algorithms work on",
     **dict.fromkeys(("-m16", "-m32", "-mx32"), "the device and the runtime have 64-bit pointers"),
     **dict.fromkeys(
         ("-mlong-double-64", "-mlong-double-128"), "device code would not follow its layout"
@@ -261,6 +262,8 @@ def _add_option(arguments: Arguments, option: list[str]) -> None:
         arguments.save_temps = "obj" if word.endswith("=obj") else "cwd"
     elif word in ("-fgpu-rdc", "-fno-gpu-rdc"):
         arguments.relocatable = word == "-fgpu-rdc"
+    elif word == "--hipstdpar":  # with the first, kernels may call functions that are not marked
+        arguments.dialect_flags += ["-Xclang=--hipstdpar", "-include", "hip/detail/stdpar.h"]
     elif half := re.fullmatch(r"--(?:cuda|offload)-(host|device)-only", word):
         arguments.half = "host" if half[1] == "host" else "device"
     elif word == "-ffp-model=strict":  # a device has no rounding modes or exceptions to respect
