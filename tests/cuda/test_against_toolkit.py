@@ -18,6 +18,7 @@ pytestmark = pytest.mark.skipif(ON_GPU, reason="needs gcc and the toolkit, and n
 NEWER = re.compile(
     r"cuda(StreamGetDevice|StreamBeginCaptureToGraph|GraphAddNode|Graph(Exec)?NodeSetParams"
     r"|GraphKernelNodePort\w+|GraphDependencyType\w*|GraphEdgeData|Profiler\w+"
+    r"|GridDependencySynchronize|TriggerProgrammaticLaunchCompletion"
     r"|(Graph|Memcpy|ChildGraph|EventWait|EventRecord|MemFree)NodeParams)"
 )
 # HIP's, which pad a struct, repeat another field or came to CUDA later.

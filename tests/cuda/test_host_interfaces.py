@@ -21,6 +21,10 @@ from chipstar import hip
 assert hip.hipExtCudaReport(b"cuCall: why") == (0,) and hip.hipPeekAtLastError() == (0,)
 assert hip.hipExtCudaSetLastError(400) == (0,) and hip.hipGetLastError() == (400,)
 assert hip.hipExtCudaRefuseLaunch(0, b"too odd") == hip.hipDeviceSynchronize() == (801,)
+_, context = hip.hipCtxCreate(0, 0)
+_, memory = hip.hipMalloc(64)
+assert hip.hipExtCudaDestroyContext(context) == (0,) and hip.hipFree(memory) != (0,)
+hip.hipGetLastError()
 _, number = hip.hipExtCudaNumberHandle(1 << 60)
 found = [int(hip.hipExtCudaNumberedHandle(number, forget)[1] or 0) for forget in (0, 1, 0)]
 assert found == [1 << 60, 1 << 60, 0]

@@ -1,6 +1,10 @@
-"""PTX instructions against what an NVIDIA GPU gave for the same seeded operands."""
+"""PTX instructions against what an NVIDIA GPU gave for the same seeded operands.
+
+PoCL takes minutes to build them all, so it gets a share unless CHIPSTAR_TEST_PTX=all is set.
+"""
 
 import math
+import os
 
 import configurations
 import pytest
@@ -39,7 +43,8 @@ def differences(samples, outputs):
 
 @pytest.mark.parametrize("configuration", configurations.KERNELS)
 def test_instructions_give_the_hardwares_bits(build, run, tmp_path, configuration):
-    samples = list(recorded())
+    takes_all = not configuration.startswith("pocl") or os.environ.get("CHIPSTAR_TEST_PTX") == "all"
+    samples = list(recorded())[:: 1 if takes_all else 11]
     (source := tmp_path / "arithmetic.cu").write_text(program_text(samples))
     write_operands(samples, tmp_path / "words")
     result = run(build(source), tmp_path / "words", env=configuration)

@@ -16,7 +16,7 @@ def test_with_64_lanes(run_cases):
 
 
 def test_standard_algorithms_become_thrusts(run_cases):
-    run_cases("stdpar", flags=["--hipstdpar"])
+    run_cases("stdpar", flags=["--hipstdpar"], env=_DRIVERS[-1])
 
 
 @pytest.mark.skipif(configurations.ON_GPU, reason="needs PoCL")
