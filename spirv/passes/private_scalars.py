@@ -14,11 +14,14 @@ from functools import partial
 from chipstar.spirv.compilation import Compilation
 from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir.builder import Builder
+from chipstar.spirv.ir.cleanup import clean
 from chipstar.spirv.ir.edit import rewrite
 from chipstar.spirv.ir.types import integer
 from chipstar.spirv.ir.values import NOTHING, Constant, Function, Instruction, Value, accessed_type
 
 _MAX_PARTS = 64
+# One array may hold the indices of another.
+_ROUNDS = 2
 
 
 def _accesses(
@@ -56,7 +59,7 @@ def _in_parts(
     return NOTHING
 
 
-def _split(function: Function) -> None:
+def _split(function: Function) -> bool:
     variables = [i for i in function.entry.instructions if i.op == "Variable"]
     users, b = cfg.users(function) if variables else {}, Builder(function)
     parts_of: dict[Instruction, list[Value]] = {}
@@ -73,8 +76,12 @@ def _split(function: Function) -> None:
                 parts_of[access] = parts[offset // size : (offset + sizes[access]) // size]
     if parts_of:
         rewrite(function, partial(_in_parts, parts_of))
+    return bool(parts_of)
 
 
 def run(compilation: Compilation) -> None:
     for function in compilation.module.functions():
-        _split(function)
+        for _ in range(_ROUNDS):
+            if not _split(function):
+                break
+            clean(function)

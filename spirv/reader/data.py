@@ -63,7 +63,7 @@ class DataLayout:
         for id in candidates:
             # What cannot be evaluated is reported if a kernel needs the module's data.
             with suppress(UnsupportedError):
-                members = self._members(id)
+                members = self.members(id)
                 if any(self._is_in_shared_memory(member) for _, member in members):
                     self.shared_tables[id] = members
         # Zeros go last, where the image need not hold them.
@@ -92,7 +92,7 @@ class DataLayout:
         bookkeeping = name.startswith(("llvm.", "__hip_cuid_", "__clang_gpu_used_external"))
         return storage in ("CrossWorkgroup", "UniformConstant") and not (imported or bookkeeping)
 
-    def _members(self, variable: int) -> list[tuple[int, int]]:
+    def members(self, variable: int) -> list[tuple[int, int]]:
         """None of them, if there are too many for a table."""
         declarations, members = self.index.declarations, []
         pending = [(0, initial) for initial in declarations[variable].operands[3:]]

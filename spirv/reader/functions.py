@@ -7,7 +7,7 @@ from chipstar.spirv.errors import InvalidModuleError, UnsupportedError
 from chipstar.spirv.grammar.tables import INSTRUCTIONS, OPENCL_STD
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import VOLATILE, Builder
-from chipstar.spirv.ir.types import I8, I32, I64, PTR, VOID, Type
+from chipstar.spirv.ir.types import I8, I32, I64, PTR, VOID, Type, alignment_at
 from chipstar.spirv.ir.values import (
     NO_FLAGS,
     Argument,
@@ -155,6 +155,11 @@ class FunctionReader:
         alignment, flags = _memory_access(access)
         if len(access) > 2:
             alignment = min(alignment, _memory_access(access[2:])[0])
+        if not flags and (numbers := self.loader.initial_numbers(self.value(source), size)):
+            for offset, number in numbers:
+                place = self.builder.offset(self.value(target), offset)
+                self.builder.store(place, number, alignment_at(alignment or 1, offset))
+            return
         # Khronos's translator writes memset as a copy from a constant.
         byte = self.loader.repeated_byte(self.value(source))
         op, origin = ("CopyMemorySized", self.value(source))

@@ -8,10 +8,19 @@ from chipstar.spirv.grammar.tables import INSTRUCTIONS
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.folding import UNSIGNED
 from chipstar.spirv.ir.types import I64, PTR, Type, alignment_at
-from chipstar.spirv.ir.values import Argument, Function, SharedVariable, Value, constant
+from chipstar.spirv.ir.values import (
+    Argument,
+    Function,
+    SharedVariable,
+    Value,
+    constant,
+    constant_bits,
+)
 from chipstar.spirv.reader.data import DataLayout
 from chipstar.spirv.reader.expansions import CORE, opencl_builtin
 from chipstar.spirv.reader.signatures import read_arguments
+
+_MAX_INITIAL_NUMBERS = 32
 
 
 class Loader(ABC):
@@ -102,6 +111,22 @@ class Loader(ABC):
             alignment = self.index.alignment(id, type)
             self._shared[id] = SharedVariable(self.index.name(id), max(type.size, 1), alignment)
         return self._shared[id]
+
+    def initial_numbers(self, address: Value, size: Value) -> list[tuple[int, Value]]:
+        """Each with its offset, if the bytes are all that a short local array starts with.
+
+        Clang puts those in a constant that no program can name, and so none can change.
+        """
+        id = self._variable_of.get(address)
+        if not (id and id in self.layout.places and self.index.name(id).startswith("__const.")):
+            return []
+        members = self.layout.members(id)
+        numbers = [(at, n) for at, member in members if (n := self.index.constant(member))]
+        is_whole = sum(n.type.size for _, n in numbers) == self.layout.places[id].size
+        is_short = len(numbers) <= _MAX_INITIAL_NUMBERS
+        is_plain = all(n.type.kind in ("int", "float") for _, n in numbers)
+        asked = constant_bits(size) == self.layout.places[id].size
+        return list(numbers) if is_whole and is_short and is_plain and asked else []
 
     def repeated_byte(self, address: Value) -> int | None:
         """The byte that fills the private constant at `address`, if one does."""

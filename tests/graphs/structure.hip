@@ -289,7 +289,7 @@ CASE(dot_output_names_nodes_edges_and_children) {
   };
   CHECK(has(0, "node_0 -> node_1;") && has(0, "node_1_0 [label=\"KERNEL\\nstep\"]"));
   CHECK(!has(0, "grid") && has(hipGraphDebugDotFlagsKernelNodeParams, "grid (1, 1, 1)"));
-  CHECK(has(hipGraphDebugDotFlagsVerbose, "node 0x"));
+  CHECK(has(hipGraphDebugDotFlagsVerbose, "node 0x") && has(hipGraphDebugDotFlagsVerbose, "_Z4step"));
   unlink(path);
   FAILS(hipGraphDebugDotPrint(graph, "", 0), hipErrorOperatingSystem);
 }

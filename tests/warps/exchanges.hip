@@ -263,3 +263,47 @@ CASE(a_pointer_that_was_moved_into_a_neighbour) {
   count_up<<<1, 64>>>(lower.data + 1, upper, 256, shift - 1);
   EQUAL(upper.at(255), 255);
 }
+
+struct Counted {
+  int count;
+  double sum;
+};
+__global__ void add_up(const double *in, Counted *out) {
+  double sum = in[threadIdx.x];
+  for (int distance = 16; distance; distance /= 2)
+    sum += __shfl_xor(sum, distance, 32);
+  if (threadIdx.x == 0)
+    *out = {32, sum};
+}
+
+CASE(pointers_that_are_not_aligned) {
+  for (int shift : {0, 4, 1}) {
+    std::vector<char> bytes(512);
+    for (int i = 0; i < 32; ++i)
+      memcpy(&bytes[shift + 8 * i], std::vector{i + 0.5}.data(), 8);
+    Buffer<char> memory(bytes);
+    add_up<<<1, 32>>>((double *)(memory + shift), (Counted *)(memory + 320 + shift));
+    Counted got;
+    memcpy(&got, &memory.read()[320 + shift], sizeof got);
+    CHECK(got.count == 32 && got.sum == 512);
+  }
+}
+
+__host__ __device__ double turn_about(double angle, int stop) {
+  const int order[] = {3, 0, 2, 5, 1, 4};
+  double own[6] = {}, total = 0;
+  for (int i = 0; i < 6; ++i) {
+    if (i == stop)
+      break;
+    total += own[i] = sin(angle * order[i]) * cos(angle + total) + cosf(angle + i) * sinf(angle + i);
+  }
+  return total + own[order[0]] + 2 * own[order[1]];
+}
+__global__ void turn_each(double *out) { out[threadIdx.x] = turn_about(threadIdx.x, threadIdx.x % 8); }
+
+CASE(a_long_loop_over_a_private_array) {
+  Buffer<double> out(32);
+  turn_each<<<1, 32>>>(out);
+  for (int i = 0; i < 32; ++i)
+    CHECK(fabs(out.at(i) - turn_about(i, i % 8)) < 1e-4);
+}

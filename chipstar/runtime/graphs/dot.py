@@ -35,7 +35,8 @@ def _parameters(work: Work) -> str:
     command = work.command
     match work.type:
         case kinds.KERNEL:
-            return f"grid {command.grid}, block {command.block}, {command.shared} shared bytes"
+            sizes = f"grid {command.grid}, block {command.block}, {command.shared} shared bytes"
+            return f"{command.function.info.name}, {sizes}"
         case kinds.COPY:
             return (
                 f"{command.extent} from {command.source.address:#x} to {command.target.address:#x}"
