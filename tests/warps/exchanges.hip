@@ -289,12 +289,12 @@ CASE(pointers_that_are_not_aligned) {
   }
 }
 
-__host__ __device__ double turn_about(double angle, int stop) {
+__host__ __device__ double turn_about(double angle, int skipped) {
   const int order[] = {3, 0, 2, 5, 1, 4};
   double own[6] = {}, total = 0;
   for (int i = 0; i < 6; ++i) {
-    if (i == stop)
-      break;
+    if (i == skipped)
+      continue;
     total += own[i] = sin(angle * order[i]) * cos(angle + total) + cosf(angle + i) * sinf(angle + i);
   }
   return total + own[order[0]] + 2 * own[order[1]];
