@@ -290,12 +290,12 @@ CASE(pointers_that_are_not_aligned) {
 }
 
 __host__ __device__ double turn_about(double angle, int skipped) {
-  const int order[] = {3, 0, 2, 5, 1, 4};
-  double own[6] = {}, total = 0;
-  for (int i = 0; i < 6; ++i) {
+  const int order[] = {3, 0, 9, 2, 5, 11, 1, 4, 8, 6, 10, 7};
+  double own[12] = {}, total = 0;
+  for (int i = 0; i < 12; ++i) {
     if (i == skipped)
       continue;
-    total += own[i] = sin(angle * order[i]) * cos(angle + total) + cosf(angle + i) * sinf(angle + i);
+    total += own[i] = sin(angle * order[i]) * cos(angle + total / 8) + cosf(angle + i) * sinf(angle + i);
   }
   return total + own[order[0]] + 2 * own[order[1]];
 }
