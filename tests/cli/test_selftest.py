@@ -26,7 +26,9 @@ def test_a_broken_promise_is_reported_with_a_profile_that_can_be_read(run, tmp_p
     result = run("chipstar", "selftest", "--only", "floats", env=variables)
     assert result.returncode == 1, result.stdout + result.stderr
     assert "| Floats keep denormals | FAILED |" in result.stdout
-    assert "1 of 2 checks failed" in result.stdout and "    operation " in result.stdout
+    # NVIDIA's report has a different line for the failure.
+    detail = "    operation " if configurations.ON_GPU else "    operation 0 of 0x1"
+    assert "1 of 2 checks failed" in result.stdout and detail in result.stdout
     assert "`CHIP_JIT_FLAGS=-cl-denorms-are-zero`" in result.stdout
     assert "private" not in result.stdout
     (tmp_path / "profile.json").write_text(result.stdout.splitlines()[-1])

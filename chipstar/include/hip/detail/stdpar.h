@@ -62,7 +62,7 @@ using if_random_access = std::enable_if_t<(std::is_convertible_v<
 }
 
 #define __CHIP_LIST(...) __VA_ARGS__
-// STARTS are the iterators at which ranges begin. CALL is Thrust's function and its arguments.
+// STARTS are the iterators at which ranges begin. The rest is Thrust's function and its arguments.
 #define __CHIP_AS(NAME, TYPES, PARAMETERS, ARGUMENTS, STARTS, ...)                                   \
   template <__CHIP_LIST TYPES, class = __chip_stdpar::if_random_access<I>>                           \
   auto NAME(execution::parallel_unsequenced_policy, __CHIP_LIST PARAMETERS)                          \
