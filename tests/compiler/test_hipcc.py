@@ -128,6 +128,16 @@ def test_preprocessing_and_dependencies(shell, tmp_path):
     )
 
 
+def test_long_spellings_of_options(shell, tmp_path):
+    write_files(tmp_path, {"a.txt": '#include "a.h"\nint both = A + B;\n'})
+    (tmp_path / "more").mkdir()
+    (tmp_path / "more" / "a.h").write_text("#define A 41\n")
+    hipcc = "hipcc --language hip a.txt --include-directory more --define-macro=B=1"
+    assert output_of(shell(f"{hipcc} --preprocess")).count("int both = 41 + 1;") == 2
+    rule = shell(f"{hipcc} --compile --write-user-dependencies --output=b.o && cat b.d")
+    assert output_of(rule) == "b.o: a.txt more/a.h\n"
+
+
 @pytest.mark.parametrize(
     ("flags", "fused"),
     [

@@ -26,6 +26,32 @@ _ACTIONS: dict[str, Action] = {
     "--genco": "code-object",
     "--emit-static-lib": "archive",
 }
+# clang's long spellings of the options that are told apart here.
+_SHORT_FORMS = {
+    "--compile": "-c",
+    "--assemble": "-S",
+    "--preprocess": "-E",
+    "--dependencies": "-M",
+    "--user-dependencies": "-MM",
+    "--write-dependencies": "-MD",
+    "--write-user-dependencies": "-MMD",
+    "--print-missing-file-dependencies": "-MG",
+    "--output": "-o",
+    "--language": "-x",
+    "--define-macro": "-D",
+    "--undefine-macro": "-U",
+    "--include-directory": "-I",
+    "--imacros": "-imacros",
+    "--library-directory": "-L",
+    "--for-linker": "-Xlinker",
+    "--force-link": "-u",
+    "--shared": "-shared",
+    "--static": "-static",
+    "--no-standard-libraries": "-nostdlib",
+    "--debug": "-g",
+    "--signed-char": "-fsigned-char",
+    "--unsigned-char": "-funsigned-char",
+}
 # When several are given, the one that stops earliest wins.
 _PRECEDENCE = ("preprocess", "syntax", "code-object", "assembly", "object", "archive", "link")
 _LANGUAGES = {
@@ -142,13 +168,17 @@ def expand_response_files(words: Sequence[str], depth: int = 0) -> Iterator[str]
 def group(words: Sequence[str]) -> Iterator[list[str]]:
     """Each option together with its value."""
     remaining = expand_response_files(words)
-    for word in remaining:
-        if word[:2] in ("-o", "-x") and len(word) > 2:
+    for given in remaining:
+        name, joined, rest = given.partition("=")
+        word = _SHORT_FORMS.get(given, given)
+        if joined and _TAKES_VALUE.fullmatch(_SHORT_FORMS.get(name, "")):
+            yield [_SHORT_FORMS[name], rest]
+        elif word[:2] in ("-o", "-x") and len(word) > 2:
             yield [word[:2], word[2:]]
         elif _TAKES_VALUE.fullmatch(word):
             value = next(remaining, None)
             if value is None:
-                raise UsageError(f"{word} needs a value")
+                raise UsageError(f"{given} needs a value")
             yield [word, value]
         else:
             yield [word]
