@@ -7,9 +7,17 @@ from collections.abc import Iterable, Sequence
 
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.types import I32, VOID
-from chipstar.spirv.ir.values import Block, Constant, Instruction, Value, accessed_type, constant
+from chipstar.spirv.ir.values import (
+    NOTHING,
+    Block,
+    Constant,
+    Instruction,
+    Value,
+    accessed_type,
+    constant,
+)
 from chipstar.spirv.vectors import operations as lane_ops
-from chipstar.spirv.vectors.accesses import Access, Place
+from chipstar.spirv.vectors.accesses import Access, Place, either_way
 from chipstar.spirv.vectors.forms import Forms, is_address_arithmetic
 from chipstar.spirv.vectors.rows import Group, Rows
 from chipstar.spirv.vectors.shapes import NO_WRAP, ONCE
@@ -98,11 +106,20 @@ class Widening:
         def run(args: Iterable[Value]) -> Value:
             return b.append(instruction.copy(args))
 
-        if not forms.unrolls or instruction.op not in ops.ATOMICS:
+        def looped() -> list[Value]:
             readers = list(map(forms.reader, instruction.args))
-            return forms.each_lane(instruction.type, lambda n: run(read(n) for read in readers))
-        results = [run(forms.lane(a, n) for a in instruction.args) for n in range(forms.lanes)]
-        return results[0] if instruction.type is VOID else forms.joined(results)
+            result = forms.each_lane(instruction.type, lambda n: run(read(n) for read in readers))
+            return [] if instruction.type is VOID else [result]
+
+        def unrolled() -> list[Value]:
+            results = [run(forms.lane(a, n) for a in instruction.args) for n in range(forms.lanes)]
+            return [] if instruction.type is VOID else [forms.joined(results)]
+
+        if forms.machine.unrolls and instruction.op in ops.ATOMICS:
+            found = either_way(forms, b.equal(forms.mask, forms.everyone), unrolled, looped)
+        else:
+            found = looped()
+        return found[0] if found else NOTHING
 
     def _access(self, access: Instruction) -> None:
         b, forms, (address, *stored) = self.b, self.forms, access.args
