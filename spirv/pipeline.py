@@ -69,6 +69,7 @@ _PASSES = (
     _Pass("thread-mapping", tidy=True),
     _Pass("check-routines", tidy=True, for_checks=True),
     _Pass("table-loops", tidy=True),
+    _Pass("striding-loops"),
     _Pass("wide-accesses"),
     _Pass("dot-products"),
     _Pass("packed-pairs"),
