@@ -273,3 +273,5 @@ def run(compilation: Compilation) -> None:
     if not variant.block and (is_costly or not variant.flat):
         compilation.wants_block = True  # with which more can be proved
     move_lockstep_out_of_branches(module.kernel)
+    if variant.work_items:  # as in a loop that strides over the grid, and that ends the kernel
+        move_lockstep_out_of_branches(module.kernel, returns_unseen=True)

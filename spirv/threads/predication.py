@@ -16,6 +16,7 @@ from chipstar.spirv.ir.edit import keep_incoming, retarget, split_before
 from chipstar.spirv.ir.ssa import demote
 from chipstar.spirv.ir.types import BOOL, VOID
 from chipstar.spirv.ir.values import FALSE, TRUE, Block, Function, Instruction, Value
+from chipstar.spirv.threads.cuts import ending_blocks
 from chipstar.spirv.threads.regions import CHEAP
 
 
@@ -123,10 +124,15 @@ class _Zone:
             gate.jump(following)
 
 
-def move_lockstep_out_of_branches(kernel: Function) -> None:
-    """Except from loops, and from code that needs the scheduler anyway."""
+def move_lockstep_out_of_branches(kernel: Function, returns_unseen: bool = False) -> None:
+    """Except from loops, and from code that needs the scheduler anyway.
+
+    With `returns_unseen`, also where threads are together but for those that have returned.
+    """
     split_before(kernel, lambda instruction: instruction.op == ops.LOCKSTEP)
     flow, doomed = cfg.Flow(kernel), doomed_blocks(kernel)
+    if returns_unseen:
+        doomed |= ending_blocks(kernel)
     divergent, joins = Uniformity(kernel, doomed).divergent, cfg.joins(kernel, doomed)
     polling, zones = set(polling_loops(kernel, flow.nest)), []
     position = {block: n for n, block in enumerate(flow.nest.order)}

@@ -114,3 +114,22 @@ extern "C" __global__ void scattered(short *out, const short *in, const int *pla
   // The vote keeps the lanes from taking turns.
   out[threadIdx.x] = in[places[threadIdx.x]] + __any(places[0]);
 }
+
+extern "C" __global__ void striding_scan(int *data, int count) {
+  __shared__ int sums[128];
+  for (int i = blockIdx.x * 128 + threadIdx.x; i < count; i += gridDim.x * 128) {
+    int own = sums[threadIdx.x] = data[i];
+    __threadfence_block();
+    if (threadIdx.x % 2)
+      own += sums[threadIdx.x - 1];
+    __syncthreads();
+    data[i] = own;
+  }
+}
+
+extern "C" __global__ void striding_sum(float *out, const float *in, int count) {
+  float sum = 0;
+  for (int i = blockIdx.x * 128 + threadIdx.x; i < count; i += gridDim.x * 128)
+    sum += in[i];
+  out[blockIdx.x * 128 + threadIdx.x] = sum;
+}

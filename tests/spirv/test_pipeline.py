@@ -20,7 +20,11 @@ from chipstar.spirv.writers.binary import write_binary
 
 
 def process(module, kernel, target=CPU, block=(128, 1, 1), observer=None, **options):
-    return pipeline.process(module, kernel, target, variant_for(target, block, **options), observer)
+    variant = variant_for(target, block, **options)
+    program = pipeline.process(module, kernel, target, variant, observer)
+    if program.plan.wants_block:
+        return pipeline.process(module, kernel, target, replace(variant, block=block), observer)
+    return program
 
 
 def stages_of(module, kernel, target=CPU):
@@ -114,6 +118,17 @@ def test_nvidia_gets_its_own_instructions(features):
     for instruction in ("shfl.sync.bfly", "redux.sync", "atom.global.add.f32", "mul.rn.f16"):
         assert instruction in source
     assert "asm" not in process(features, "hardware", PLAIN_GPU).code.decode()
+
+
+def test_a_last_loop_over_the_grid_needs_no_dispatcher(features):
+    source = process(features, "striding_scan", NVIDIA).code.decode()
+    assert "bar.warp.sync" in source
+    assert "redux" not in source
+
+
+def test_a_sum_over_the_grid_has_eight_loads_under_way(features):
+    source = process(features, "striding_sum", NVIDIA).code.decode()
+    assert len(re.findall(r"= \*\(\w* ?__global float", source)) == 8 + 1
 
 
 def test_only_system_atomics_have_system_scope(features):

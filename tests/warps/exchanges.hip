@@ -307,3 +307,51 @@ CASE(a_long_loop_over_a_private_array) {
   for (int i = 0; i < 32; ++i)
     CHECK(fabs(out.at(i) - turn_about(i, i % 8)) < 1e-4);
 }
+
+__global__ void scan_fours(int *data, int count) {
+  __shared__ int sums[64];
+  const unsigned t = threadIdx.x;
+  for (int i = blockIdx.x * 64 + t; i < count; i += gridDim.x * 64) {
+    int own = data[i];
+    for (unsigned distance : {1, 2}) {
+      sums[t] = own;
+      __threadfence_block();
+      if (t % 4 >= distance)
+        own += sums[t - distance];
+      __threadfence_block();
+    }
+    data[i] = own;
+  }
+}
+
+CASE(lanes_meet_in_branches_after_others_have_left_the_last_loop) {
+  Buffer<int> data(std::vector(300, 1));
+  scan_fours<<<2, 64>>>(data, 299);
+  const std::vector got = data.read();
+  for (int i = 0; i < 300; ++i)
+    CHECK(got[i] == (i < 299 ? i % 4 + 1 : 1));
+}
+
+__host__ __device__ unsigned hash_strides(const unsigned *in, unsigned at, unsigned step, unsigned end) {
+  unsigned hash = 1;
+  for (; at < end; at += step)
+    hash = hash * 31 + in[at];
+  return hash;
+}
+__global__ void hash_each(unsigned *out, const unsigned *in, unsigned step, unsigned end) {
+  out[threadIdx.x] = hash_strides(in, threadIdx.x * 3, step, end);
+}
+
+CASE(a_loop_whose_step_is_an_argument_stops_in_time) {
+  std::vector<unsigned> numbers(200);
+  for (unsigned i = 0; i < 200; ++i)
+    numbers[i] = i * i + 7;
+  Buffer<unsigned> in(numbers), out(64);
+  // The last steps wrap: downwards until past zero, and back to the start in two trips.
+  for (unsigned step : {1u, 7u, 300u, -5u, 1u << 31}) {
+    hash_each<<<1, 64>>>(out, in, step, 170);
+    const std::vector got = out.read();
+    for (unsigned t = 0; t < 64; ++t)
+      CHECK(got[t] == hash_strides(numbers.data(), t * 3, step, 170));
+  }
+}
