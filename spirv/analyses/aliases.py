@@ -12,6 +12,7 @@ from chipstar.spirv.ir.values import (
     Instruction,
     SharedVariable,
     Value,
+    base_and_offset,
     constant_bits,
     defined_by,
 )
@@ -32,10 +33,8 @@ class Effects(NamedTuple):
 
 def argument_offset(address: Value) -> int | None:
     """Where in the argument block an address certainly lies."""
-    offset = 0
-    while (step := defined_by(address, "Offset")) and isinstance(step.args[1], Constant):
-        address, offset = step.args[0], offset + step.args[1].signed
-    block = defined_by(address, "chip.argument_block")
+    base, offset = base_and_offset(address)
+    block = defined_by(base, "chip.argument_block")
     return offset if block and 0 <= offset < (constant_bits(block.args[0]) or 0) else None
 
 

@@ -278,6 +278,14 @@ def defined_by(value: Value, *ops: str) -> Instruction | None:
     return value if isinstance(value, Instruction) and value.op in ops else None
 
 
+def base_and_offset(address: Value) -> tuple[Value, int]:
+    """What is left without the address's last constant steps, and their sum."""
+    offset = 0
+    while (step := defined_by(address, "Offset")) and isinstance(step.args[1], Constant):
+        address, offset = step.args[0], offset + step.args[1].signed
+    return address, offset
+
+
 def accessed_type(access: Instruction) -> Type:
     """What a load, store or atomic operation reads or writes."""
     return access.args[1].type if access.op in ("Store", "AtomicStore") else access.type

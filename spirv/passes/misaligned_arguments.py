@@ -12,15 +12,13 @@ Limits: only where each thread is a work-item. Atomic and volatile accesses must
 from chipstar.spirv.analyses.aliases import Aliases, passed_at
 from chipstar.spirv.compilation import Compilation
 from chipstar.spirv.ir.types import PTR
-from chipstar.spirv.ir.values import Constant, Instruction, defined_by
+from chipstar.spirv.ir.values import Instruction, base_and_offset
 from chipstar.spirv.premises import MODULE_DATA, Operator, at_most
 
 
 def _is_at_fixed_place(access: Instruction) -> bool:
-    address, offset = access.args[0], 0
-    while (step := defined_by(address, "Offset")) and isinstance(step.args[1], Constant):
-        address, offset = step.args[0], offset + step.args[1].signed
-    return passed_at(address) is not None and offset % access.alignment == 0
+    base, offset = base_and_offset(access.args[0])
+    return passed_at(base) is not None and offset % access.alignment == 0
 
 
 def _own_alignment(accesses: list[Instruction]) -> int:

@@ -14,7 +14,7 @@ from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import clean
 from chipstar.spirv.ir.edit import substitute
-from chipstar.spirv.ir.values import Block, Constant, Function, Value, defined_by
+from chipstar.spirv.ir.values import Block, Constant, Function, Value, base_and_offset, defined_by
 
 _MAX_INSTRUCTIONS = 1500
 _TABLES = ("chip.data", ops.CONSTANT_ARGUMENT)
@@ -22,10 +22,7 @@ _TABLES = ("chip.data", ops.CONSTANT_ARGUMENT)
 
 def _is_fixed_entry(value: Value) -> bool:
     load = defined_by(value, "Load")
-    address = load.args[0] if load else value
-    while (step := defined_by(address, "Offset")) and isinstance(step.args[1], Constant):
-        address = step.args[0]
-    return bool(load and defined_by(address, *_TABLES))
+    return bool(load and defined_by(base_and_offset(load.args[0])[0], *_TABLES))
 
 
 def _unroll(kernel: Function, loop: Block, sources: list[Block]) -> bool:

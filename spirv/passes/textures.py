@@ -23,7 +23,13 @@ from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import clean
 from chipstar.spirv.ir.edit import inline, rewrite, rewrite_module
 from chipstar.spirv.ir.types import I32, PTR, Type
-from chipstar.spirv.ir.values import Constant, Instruction, Value, constant, defined_by
+from chipstar.spirv.ir.values import (
+    Instruction,
+    Value,
+    base_and_offset,
+    constant,
+    defined_by,
+)
 from chipstar.spirv.premises import Operator, Premises, at_most
 from chipstar.spirv.prologue import argument_block, new_entry
 
@@ -62,10 +68,8 @@ class _Specialiser:
 
     def _place(self, address: Value) -> tuple[int, int] | None:
         """The handle, and the distance in its descriptor."""
-        distance = 0
-        while (step := defined_by(address, "Offset")) and isinstance(step.args[1], Constant):
-            address, distance = step.args[0], distance + step.args[1].signed
-        handle = self._handle(address)
+        base, distance = base_and_offset(address)
+        handle = self._handle(base)
         return (handle, distance) if handle is not None and handle in self.fields else None
 
     def _fill_in(self, b: Builder, load: Instruction) -> Value | None:
