@@ -1,7 +1,7 @@
 """Loops that only read, and whose step is not a constant, on GPUs.
 
-Problem: a driver unrolls a loop only if it can count the trips, which here takes a division. So each
-trip's load waits for the trip before, and a small grid uses a fraction of the memory's bandwidth.
+Problem: a driver unrolls a loop only if it can count the trips, which here takes a division. So
+each load waits for the trip before, and a small grid uses a fraction of the memory's bandwidth.
 
 Rewrite: while the loop's own test shows that several more trips will follow, they run as one
 block, in which the driver issues all loads first. The loop itself does the rest.
