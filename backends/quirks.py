@@ -59,6 +59,7 @@ _TABLE: dict[tuple[str, str], tuple[_Row, ...]] = {
         _Row("reserves_shared_memory", "Asking for all that it reports is out of resources."),
         _Row("large_local_arrays", "A static one may exceed what it reports.", since=(580,)),
         _Row("fixes_buffer_addresses", "A buffer may fill the card, and stays put.", since=(580,)),
+        _Row("keeps_svm_on_device", "Kernels reach it without naming it.", since=(580,)),
         _Row("hides_generic_pointers", "They work under -cl-std=CL2.0, though it reports none."),
         _Row("misplaces_generic_pointers", "It infers one space for a pointer that has several."),
         _Row("takes_irreducible_loops", "It compiles them, and does better without new headers."),

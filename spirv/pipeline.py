@@ -156,6 +156,7 @@ def _plan(compilation: Compilation, entry_point: str) -> LaunchPlan:
         polled=compilation.polled,
         private_bytes=compilation.private_bytes,
         indirect_access=compilation.indirect_access,
+        plain_addresses=target.takes_plain_addresses,
         build_options=tuple(options),
         fault_lines=compilation.fault_lines,
         uses_lanes=compilation.uses_lanes,

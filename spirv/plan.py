@@ -158,6 +158,7 @@ class Slot:
     """One argument of the built kernel.
 
     pointer: the device address at `offset` in the argument block
+    null:    a null pointer
     value:   `size` bytes at `offset` in the argument block, by value
     spill:   the address of a device copy of the whole argument block, private to the launch
     shared:  local memory of the launch's dynamic size (at least one byte)
@@ -170,7 +171,16 @@ class Slot:
     """
 
     kind: Literal[
-        "pointer", "value", "spill", "shared", "data", "constant", "service", "scratch", "frames"
+        "pointer",
+        "null",
+        "value",
+        "spill",
+        "shared",
+        "data",
+        "constant",
+        "service",
+        "scratch",
+        "frames",
     ]
     offset: int = 0
     size: int = 0
@@ -209,6 +219,8 @@ class LaunchPlan:
     waits_for_blocks: bool = False
     # The offsets of the pointers among the arguments through which a loop may await a write.
     polled: tuple[int, ...] = ()
+    # The slots with addresses are integers of 64 bits, of which the driver knows nothing.
+    plain_addresses: bool = False
 
     @property
     def takes_dynamic_shared(self) -> bool:

@@ -24,6 +24,7 @@ Quirk = Literal[
     "hides_generic_pointers",
     "inexact_mad",
     "inlines_wide_builtins",
+    "keeps_svm_on_device",
     "large_local_arrays",
     "loads_kernels_in_workers",
     "loses_copied_pointers",
@@ -117,6 +118,10 @@ class Target:
     @property
     def has_subgroups(self) -> bool:
         return self.warps in ("subgroups", "amd")
+
+    @property
+    def takes_plain_addresses(self) -> bool:
+        return "keeps_svm_on_device" in self.quirks and self.program_format == "source"
 
     def fits_axes(self, group: Dim3) -> bool:
         return all(size <= most for size, most in zip(group, self.max_work_group_axes, strict=True))

@@ -207,6 +207,12 @@ def _grouped(members: list[Member], groups: list[list[int]]) -> list[list[Member
     return [[members[index] for index in slot] for slot in slots.values() if slot]
 
 
+def _with_moving_memory(member: Member) -> Member:
+    """Between devices, or the host and one, the driver moves memory to the launch that names it."""
+    quirks = tuple(q for q in member.capabilities.quirks if q != "keeps_svm_on_device")
+    return member._replace(capabilities=member.capabilities._replace(quirks=quirks))
+
+
 def open_devices(chosen: Settings, matching: list[Found]) -> list[Device]:
     """HIP's devices, in order. Those of one platform share a context."""
     if changes := chosen.capabilities:
@@ -227,6 +233,8 @@ def open_devices(chosen: Settings, matching: list[Found]) -> list[Device]:
         )
     ]
     visible = [pieces[index] for index in _visible(len(pieces), chosen.visible_devices)]
+    if len(visible) > 1 or chosen.svm_grain in ("coarse", "coarse-pinned"):
+        visible = list(map(_with_moving_memory, visible))
     platforms: dict[int, Platform] = {}
     devices: list[Device] = []
     for members in _grouped(visible, chosen.groups):

@@ -159,14 +159,15 @@ class Strategy(ABC):
             raise OutOfMemoryError(f"{error}: its largest allocation is {self._largest}") from None
         if self._on_cpus and size > _HUGE_PAGE_THRESHOLD:
             _prefer_huge_pages(block)
-        if self.reachable_list and not (block.pinned_only or block.in_buffer):
+        stays_put = kind == "device" and "keeps_svm_on_device" in self._quirks
+        if self.reachable_list and not (block.pinned_only or block.in_buffer or stays_put):
             with self._lock:
                 self._reachable.add(block.address)
                 self._withdraw_declarations()
         return block
 
     def free(self, block: Block) -> None:
-        if self.reachable_list:
+        if block.address in self._reachable:
             with self._lock:
                 self._reachable.discard(block.address)
                 self._withdraw_declarations()

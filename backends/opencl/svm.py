@@ -21,7 +21,7 @@ from chipstar.backends.opencl.strategy import Strategy
 from chipstar.backends.svm_grain import svm_grain_for
 from chipstar.base import log
 from chipstar.base.settings import Settings
-from chipstar.native.interface import chipstar_add_pinned, chipstar_remove_pinned
+from chipstar.native.interface import LANDING_BYTES, chipstar_add_pinned, chipstar_remove_pinned
 
 _READ_WRITE, _ALLOC_HOST_PTR, _FINE_GRAIN, _ATOMICS = 1, 1 << 4, 1 << 10, 1 << 11
 _MAP_READ_WRITE = 3
@@ -60,6 +60,9 @@ class SharedVirtualMemory(Strategy):
         atomics = all(device.svm_atomics for device in devices)
         self._fine_flags = _READ_WRITE | _FINE_GRAIN | (_ATOMICS if atomics else 0)
         self._queue = cl.CommandQueue(context, info(context, "DEVICES")[0])
+        if "maps_pinned_memory" in self._quirks:
+            self._landing = self._map_pinned(LANDING_BYTES)
+            self.driver_calls.landing = self._landing.address
 
     @cached_property
     def _large(self) -> LargeBuffers:
@@ -67,7 +70,7 @@ class SharedVirtualMemory(Strategy):
 
     def _allocate(self, kind: MemoryKind, size: int, device: Any) -> Block:
         if (kind, self._grain) in _PINNED:
-            return self._allocate_pinned(size)
+            return self._unlike_svm(self._map_pinned(size))
         if kind == "device" and size > self._largest and "fixes_buffer_addresses" in self._quirks:
             buffer, address = self._large.allocate(device, size)
             return self._unlike_svm(Block(address, size, handle=buffer, in_buffer=True))
@@ -81,7 +84,7 @@ class SharedVirtualMemory(Strategy):
             self._map(self._queue.int_ptr, block, blocking=True)
         return block
 
-    def _allocate_pinned(self, size: int) -> Block:
+    def _map_pinned(self, size: int) -> Block:
         try:
             buffer = cl.Buffer(self.context, _READ_WRITE | _ALLOC_HOST_PTR, size)
         except cl.Error as error:
@@ -90,7 +93,7 @@ class SharedVirtualMemory(Strategy):
         queue, result = self._queue.int_ptr, ctypes.byref(status)
         address = _map_buffer(queue, buffer.int_ptr, 1, _MAP_READ_WRITE, 0, size, 0, 0, 0, result)
         check(status.value, "map pinned memory")
-        return self._unlike_svm(Block(address, size, pinned_only=True, handle=buffer))
+        return Block(address, size, pinned_only=True, handle=buffer)
 
     def _unlike_svm(self, block: Block) -> Block:
         """Has kernels take the block's addresses as plain values, since the driver would refuse."""

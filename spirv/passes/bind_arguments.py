@@ -9,6 +9,10 @@ a copy of each argument, and one of more than 16 bytes costs as much as several 
 A driver may move accesses through a restrict pointer across a fence. So one that is written loses
 that promise if a warp's lanes have been made to meet since the parameters pass looked.
 
+NVIDIA's driver spends 2 µs of a launch on its first pointer, and more on each further one. So where
+memory stays put, a kernel takes plain addresses. Only a pointer can be restrict: such a one is
+passed as null, and its address added to that.
+
 Limits: none.
 """
 
@@ -20,7 +24,7 @@ from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import remove_dead_code
 from chipstar.spirv.ir.edit import rewrite, substitute
 from chipstar.spirv.ir.types import I64, PTR, align_up, integer, vector
-from chipstar.spirv.ir.values import Argument, Function, Instruction, Value, constant_bits
+from chipstar.spirv.ir.values import Argument, Block, Function, Instruction, Value, constant_bits
 from chipstar.spirv.passes.parameters import BLOCK_ALIGNMENT
 from chipstar.spirv.plan import CONSTANT_WORD, Service, Slot
 
@@ -95,6 +99,22 @@ def _bind_pieces(kernel: Function, block_bytes: int) -> dict[Slot, Argument]:
     return pieces
 
 
+def _add_to_null(kernel: Function, bound: dict[Slot, Argument]) -> dict[Slot, Argument]:
+    """The arguments, with two for each that is restrict."""
+    b, passed = Builder(kernel, Block()), {}
+    replaced: dict[Value, Value] = {}
+    for slot, argument in bound.items():
+        if not argument.no_alias:
+            passed[slot] = argument
+            continue
+        null = passed[Slot("null", slot.offset)] = Argument(PTR, argument.name, argument.space)
+        address = passed[slot] = Argument(I64, "address")
+        null.no_alias, replaced[argument] = True, b.offset(null, address)
+    kernel.entry.instructions[:0] = b.block.instructions
+    substitute(kernel, replaced)
+    return passed
+
+
 def run(compilation: Compilation) -> None:
     kernel = compilation.module.kernel
     bound: dict[Slot, Argument] = {}
@@ -109,5 +129,7 @@ def run(compilation: Compilation) -> None:
         origins = Origins(compilation.module.functions())
         for argument in filter(origins.may_be_written, bound.values()):
             argument.no_alias = False
+    if compilation.target.takes_plain_addresses:
+        bound = _add_to_null(kernel, bound)
     compilation.slots = tuple(bound)
     kernel.arguments += bound.values()

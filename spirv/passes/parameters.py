@@ -39,6 +39,7 @@ def run(compilation: Compilation) -> None:
         for i in compilation.module.instructions()
     )
     pointer_bytes = 8 * (_HIDDEN_POINTERS + sum(p.kind == "pointer" for p in info.parameters))
+    pointer_bytes *= 1 + compilation.target.takes_plain_addresses  # see bind-arguments
     own_pointers = pointer_bytes < limit // 2 and not compilation.variant.pointers_as_values
     spilled = info.block_bytes + (pointer_bytes if own_pointers else 8 * _HIDDEN_POINTERS) > limit
 

@@ -27,6 +27,7 @@ class _FunctionWriter:
         self.namer = Namer(taken)
         self.names: dict[Value | Block, str] = {}
         self.expressions = Expressions(self.value, target, preamble)
+        self.takes_addresses = self.is_kernel and target.takes_plain_addresses
         self.nest = cfg.loop_nest(function)
         self.declarations: list[str] = []
         self.lines: list[str] = []
@@ -72,6 +73,10 @@ class _FunctionWriter:
             # The element type tells the driver how to align dynamic shared memory.
             self.declarations.append(f"{type} {name} = ({type})dynamic_shared;")
             return "__local ulong2 *dynamic_shared"
+        if self.takes_addresses and argument.type.kind == "pointer" and not argument.no_alias:
+            address = self.namer.fresh("address")
+            self.declarations.append(f"{type} {name} = ({type}){address};")
+            return f"ulong {address}"
         return f"{type}{' restrict' if argument.no_alias else ''} {name}"
 
     def write(self) -> str:

@@ -53,6 +53,17 @@ CASE(the_host_pointer_serves_as_an_argument_even_of_a_repeated_launch) {
   OK(hipHostFree(pinned));
 }
 
+__global__ void triple(int* word) { *word *= 3; }
+
+CASE(so_it_does_of_a_kernel_that_has_no_premises) {
+  Buffer<> usual;
+  Registered values(8, 0);
+  for (int i = 0; i < 3; ++i) triple<<<1, 1>>>(usual);
+  triple<<<1, 1>>>(values.host + 2);
+  OK(hipDeviceSynchronize());
+  EQUAL(values.host[2], 6);
+}
+
 CASE(a_stored_pointer_serves_in_launches_and_graphs) {
   Registered values(8);
   Buffer<int*> stored(std::vector<int*>{values.device + 2});

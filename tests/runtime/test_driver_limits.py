@@ -17,7 +17,7 @@ def test_kernels_use_registered_memory_through_a_mirror(run_cases, configuration
     variables = pretending(configuration, host_addresses="pinned") | {"CHIP_OCL_SVM_GRAIN": grain}
     log = run_cases("registered", env=variables | {"CHIP_LOGLEVEL": "info"}).stderr
     # A CPU would reach the memory anyway, so only this shows that a host pointer was replaced.
-    assert log.count("get a pinned mirror") == 7
+    assert log.count("get a pinned mirror") == 8
 
 
 @on_cpu
@@ -53,6 +53,34 @@ def test_one_allocation_takes_most_of_the_card(run_cases):
 
 def test_plain_buffers_serve_as_any_device_memory(run_cases):
     run_cases("memory", env=with_plain_buffers(largest_allocation=1 << 20))
+
+
+@pytest.mark.parametrize("program", ["launches", "untouched", "registered"])
+def test_device_memory_that_no_launch_names(run_cases, program):
+    quirks = ["keeps_svm_on_device", "maps_pinned_memory", "compiles_at_launch"]
+    like_nvidia = {"quirks": quirks, "takes_spirv": False, "host_addresses": "pinned"}
+    variables = pretending(SVM, **{} if ON_GPU else like_nvidia) | {"CHIP_LOGLEVEL": "info"}
+    log = run_cases(program, env=variables).stderr
+    assert log.count("get a pinned mirror") == (8 if program == "registered" and not ON_GPU else 0)
+
+
+@on_cpu
+@pytest.mark.parametrize(
+    ("variables", "is_plain"),
+    [({}, True), ({"CHIP_OCL_SVM_GRAIN": "coarse"}, False), ({"CHIP_DEVICE_PARTITION": 2}, False)],
+)
+def test_launches_name_memory_that_may_move(run_python, tmp_path, variables, is_plain):
+    code = """if True:
+    import chipstar
+    source = 'extern "C" __global__ void set(int *out) { *out = 7; }'
+    chipstar.compile(source).kernel("set")(1, 1, (out := chipstar.zeros(1, "i4"),))
+    assert out.get()[0] == 7
+    """
+    like_nvidia = pretending(SVM, quirks=["keeps_svm_on_device"], takes_spirv=False)
+    dumps = {"CHIP_DUMP_PROCESSED_SPIRV": tmp_path}
+    assert run_python(code, env=like_nvidia | variables | dumps).returncode == 0
+    (kernel,) = tmp_path.glob("*set*/kernel.cl")
+    assert ("ulong address" in kernel.read_text()) == is_plain
 
 
 @on_cpu

@@ -131,6 +131,14 @@ def test_a_sum_over_the_grid_has_eight_loads_under_way(features):
     assert len(re.findall(r"= \*\(\w* ?__global float", source)) == 8 + 1
 
 
+def test_nvidia_gets_plain_addresses_and_null_for_what_is_restrict(features):
+    program = process(features, "in_lockstep", NVIDIA)
+    (signature,) = re.findall(r"__kernel .*", program.code.decode())
+    assert (signature.count("*"), signature.count("* restrict")) == (1, 1)
+    assert signature.count("ulong address") == 2
+    assert [slot.kind for slot in program.plan.slots] == ["pointer", "null", "pointer"]
+
+
 def test_only_system_atomics_have_system_scope(features):
     source = process(features, "with_the_host", NVIDIA).code.decode()
     found = ["atom.sys.global.add.u32", "atom.sys.global.cas.b32", "atom.global.add.u32"]

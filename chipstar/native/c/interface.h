@@ -83,7 +83,10 @@ struct driver_calls {
               uint32_t waits, void* list, void* event);
   int (*fill)(void* queue, const void* target, const void* pattern, size_t pattern_size,
               size_t size, uint32_t waits, void* list, void* event);
+  /* If not null, pinned memory into which the driver copies twice as quickly as into a program's. */
+  void* landing;
 };
+enum { LANDING_BYTES = 4096 };
 
 /* A part of an argument block. For SLOT_VALUE_AT, that holds the host's address of the value. */
 enum { SLOT_VALUE, SLOT_POINTER, SLOT_SHARED, SLOT_VALUE_AT };

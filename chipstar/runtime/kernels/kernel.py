@@ -161,6 +161,10 @@ class BuiltKernel:
             else _hidden_field(slot, next(hidden_offsets))
             for slot in plan.slots
         ]
+        if plan.plain_addresses:
+            for slot, field in zip(plan.slots, fields, strict=True):
+                if field.kind == SLOT_POINTER and slot.kind != "null":
+                    field.kind, field.size = SLOT_VALUE, 8
         self.backend = program.kernel(plan, fields, info)
 
     def arguments(self, stream: Stream, block: bytes, grid: Dim3, cooperative: bool) -> bytes:
@@ -171,6 +175,8 @@ class BuiltKernel:
     def _address(
         self, slot: Slot, stream: Stream, block: bytes, grid: Dim3, cooperative: bool
     ) -> int:
+        if slot.kind == "null":
+            return 0
         if slot.kind == "data":
             return self._data
         if slot.kind == "constant":

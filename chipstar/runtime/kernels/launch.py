@@ -274,7 +274,8 @@ class Launch:
     def _enqueue_with(self, kernel: BuiltKernel, stream: Stream) -> None:
         arguments = self.enqueue_through(kernel.backend, stream)
         # The C library would not notice registered memory among pointers that it passes as values.
-        needs_python = self.cooperative or (self._as_values and registered.out_of_reach)
+        as_values = self._as_values or kernel.plan.plain_addresses
+        needs_python = self.cooperative or (as_values and registered.out_of_reach)
         if self.repeat_as and kernel.repeatable and not needs_python:
             stream.fast_path.plan_launch(
                 self.repeat_as,

@@ -1,10 +1,24 @@
 /* Repeats the waits, copies and fills that Python has planned. */
 #include "replay.h"
 
+#include <string.h>
+
 struct copy {
   const void *target, *source;
   size_t size;
+  int to_program; /* the target is memory that the program has made by itself */
 };
+
+static int copy_and_wait(const struct driver_calls* driver, void* queue, const struct copy* copy) {
+  static pthread_mutex_t landing_lock = PTHREAD_MUTEX_INITIALIZER;
+  int lands = driver->landing && copy->to_program && copy->size <= LANDING_BYTES;
+  if (!lands || pthread_mutex_trylock(&landing_lock))
+    return driver->copy(queue, 1, copy->target, copy->source, copy->size, 0, 0, 0);
+  int status = driver->copy(queue, 1, driver->landing, copy->source, copy->size, 0, 0, 0);
+  if (!status) memcpy((void*)copy->target, driver->landing, copy->size);
+  pthread_mutex_unlock(&landing_lock);
+  return status;
+}
 
 /* Unlocks, then waits for the stream and the copy, if any. Others may launch meanwhile. */
 static int leave_and_wait(struct fast_path* path, enum wait wait, const struct copy* copy) {
@@ -14,9 +28,7 @@ static int leave_and_wait(struct fast_path* path, enum wait wait, const struct c
   struct driver_calls driver = path->driver;
   unlock(path);
   if (!plain) return 0;
-  if (copy ? driver.copy(queue, 1, copy->target, copy->source, copy->size, 0, 0, 0)
-           : driver.finish(queue))
-    return 0;
+  if (copy ? copy_and_wait(&driver, queue, copy) : driver.finish(queue)) return 0;
   if ((path = lock_key(key))) {
     if (path->queue == queue && path->completed < position) path->completed = position;
     unlock(path);
@@ -62,8 +74,9 @@ int replay_copy(enum transfer transfer, void* target, const void* source, size_t
   int overlap = (to > from ? to - from : from - to) < size;
   struct fast_path* path = overlap ? NULL : lock_stream(stream);
   if (!path) return 0;
-  struct copy copy = {target, source, size};
+  struct copy copy = {target, source, size, 0};
   const struct transfer_plan* plan = find_plan(path, transfer, kind, &copy);
+  copy.to_program = plan && plan->target.unchecked;
   if (plan && plan->waits) return leave_and_wait(path, WAIT_STREAM, &copy);
   int failed = !plan || path->driver.copy(path->queue, 0, target, source, size, 0, 0, 0);
   return leave(path, failed, status);
@@ -73,7 +86,7 @@ int replay_fill(enum transfer transfer, void* target, unsigned char value, size_
                 hipStream_t stream, hipError_t* status) {
   struct fast_path* path = lock_stream(stream);
   if (!path) return 0;
-  int failed = !find_plan(path, transfer, 0, &(struct copy){target, target, size}) ||
+  int failed = !find_plan(path, transfer, 0, &(struct copy){target, target, size, 0}) ||
                path->driver.fill(path->queue, target, &value, 1, size, 0, 0, 0);
   return leave(path, failed, status);
 }
