@@ -3,8 +3,9 @@
 python benchmarks/cupy_speed.py OTHER    OTHER is a Python that has CuPy for CUDA
 """
 
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import Any
 
@@ -33,6 +34,8 @@ def serve() -> None:
     """Answers as the programs in kernels/ do. Results are checked on a corner of the data."""
     import cupy
 
+    if os.environ.get("WITH_CUB"):
+        cupy._core.set_reduction_accelerators(["cub"])
     host = np.random.default_rng(1).random((2, _SIDE, _SIDE), np.float32)
     device, checked = cupy.asarray(host), {}
 
@@ -51,18 +54,21 @@ def serve() -> None:
         print(seconds if checked[name] else "wrong", flush=True)
 
 
-def measure(other: str) -> Section:
+def measure(other: str) -> Iterator[Section]:
     from kernel_speed import ROUNDS, Server, compare  # the other Python need not have chipstar
 
     with ExitStack() as stack:
         command = (sys.executable, "-m", "chipstar", "run", __file__)
-        ours, cuda = Server(stack, *command, CHIP_DEVICE_TYPE="gpu"), Server(stack, other, __file__)
-        (figures,) = compare({name: f"`{name}`" for name in OPERATIONS}, ours, [cuda], ROUNDS)
-    return Section("CuPy on a GPU", "CuPy on CUDA", [*figures, geometric_mean(figures)])
+        cuda, names = Server(stack, other, __file__), {name: f"`{name}`" for name in OPERATIONS}
+        for title, with_cub in (("CuPy on a GPU", ""), ("With CUB's reductions", "1")):
+            ours = Server(stack, *command, CHIP_DEVICE_TYPE="gpu", WITH_CUB=with_cub)
+            (figures,) = compare(names, ours, [cuda], ROUNDS)
+            yield Section(title, "CuPy on CUDA", [*figures, geometric_mean(figures)])
 
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        print(measure(sys.argv[1]).markdown())
+        for section in measure(sys.argv[1]):
+            print(section.markdown(), flush=True)
     else:
         serve()
