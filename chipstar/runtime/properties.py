@@ -3,7 +3,7 @@
 import ctypes
 from functools import cache
 
-from chipstar.abi.architectures import Architecture
+from chipstar.abi.architectures import DEFAULT, Architecture
 from chipstar.abi.enums import hipDeviceAttribute_t
 from chipstar.abi.structs import hipDeviceProp_t
 from chipstar.runtime.core.errors import invalid_value
@@ -44,6 +44,11 @@ _FIELDS = {
     "MaxTexture3DDepth": ("maxTexture3D", 2),
     **{f"MaxBlockDim{axis}": ("maxThreadsDim", i) for i, axis in enumerate("XYZ")},
     **{f"MaxGridDim{axis}": ("maxGridSize", i) for i, axis in enumerate("XYZ")},
+}
+_OF_ARCHITECTURE = {
+    hipDeviceAttribute_t.hipDeviceAttributeWarpSize,
+    hipDeviceAttribute_t.hipDeviceAttributeComputeCapabilityMajor,
+    hipDeviceAttribute_t.hipDeviceAttributeComputeCapabilityMinor,
 }
 _FIELD_NAMES = {field[0].lower(): field[0] for field in hipDeviceProp_t._fields_}
 
@@ -137,7 +142,14 @@ def _properties(device: Device, architecture: Architecture) -> hipDeviceProp_t:
 def attribute_value(device: Device, attribute: int) -> int:
     if attribute == hipDeviceAttribute_t.hipDeviceAttributeWarpSize:
         identity.tell()
-    found = properties(device)
+    # Finding the architecture means reading the notes of all loaded libraries.
+    architecture = identity.current() if attribute in _OF_ARCHITECTURE else DEFAULT
+    return _attribute_value(device, architecture, attribute)
+
+
+@cache
+def _attribute_value(device: Device, architecture: Architecture, attribute: int) -> int:
+    found = _properties(device, architecture)
     try:
         name = hipDeviceAttribute_t(attribute).name.removeprefix("hipDeviceAttribute")
     except ValueError:

@@ -28,7 +28,8 @@ def _attributes(function: Function) -> hipFuncAttributes:
 
     device = state.current_device()
     kernel = function.usual_kernel(device)
-    version = 10 * properties(device).major + properties(device).minor
+    found = properties(device)
+    version = 10 * found.major + found.minor
     dynamic = function.max_dynamic_shared
     if dynamic is None:
         dynamic = max(0, function.shared_room(device, kernel.plan.static_shared_bytes))

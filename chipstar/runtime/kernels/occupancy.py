@@ -2,7 +2,9 @@
 
 import math
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+from chipstar.runtime import replay
 from chipstar.runtime.devices.device import Device
 from chipstar.runtime.kernels.kernel import shared_array
 from chipstar.runtime.kernels.modules import Function
@@ -15,6 +17,8 @@ _SHARED_GRANULE = 256
 _SHARED_RESERVED = 1024  # for each block
 # For GPUs whose drivers do not tell.
 _USUAL_BLOCKS, _USUAL_THREADS = 16, 2048
+# Each kernel's latest question and answer. Libraries ask before every launch.
+_answers: WeakKeyDictionary[Function, tuple[object, int]] = WeakKeyDictionary()
 
 
 class Unit(NamedTuple):
@@ -55,6 +59,14 @@ def compute_unit(device: Device) -> Unit:
 
 
 def resident_blocks(function: Function, device: Device, block: Dim3, dynamic_shared: int) -> int:
+    question = device, block, dynamic_shared, function.max_dynamic_shared, replay.generation()
+    latest = _answers.get(function)
+    if latest is None or latest[0] != question:
+        latest = _answers[function] = question, _resident(function, device, block, dynamic_shared)
+    return latest[1]
+
+
+def _resident(function: Function, device: Device, block: Dim3, dynamic_shared: int) -> int:
     if math.prod(block) > function.max_threads(device):
         return 0
     unit = compute_unit(device)
