@@ -57,6 +57,9 @@ _SHORT_NAMES = {
     "optimize": "O",
     "dependency-output": "MF",
     "dependency-target-name": "MT",
+    "nvlink-options": "Xnvlink",
+    "dlink-time-opt": "dlto",
+    "source-in-ptx": "src-in-ptx",
 }
 # Each of these is written as our code object, which cuModuleLoad takes.
 _CODE_FILES = ("cubin", "fatbin", "ptx")
@@ -97,7 +100,7 @@ _IGNORED_OPTIONS = re.compile(
 _LISTS = ("I", "L", "l", "D", "U", "isystem", "include")
 _OPTIONS = (
     *("arch", "gencode", "Xcompiler", "Xlinker", "Xptxas", "rdc", "optf", "std", "default-stream"),
-    *("o", "MF", "MT", *_LISTS, *cuda_arithmetic.SWITCHES),
+    *("o", "x", "MF", "MT", *_LISTS, *cuda_arithmetic.SWITCHES),
 )
 _HOST_ARITHMETIC = re.compile(
     r"-Ofast|-ffp-.*|-f(no-)?((fast|finite|associative|reciprocal)-math.*|unsafe-math-.*"

@@ -158,6 +158,16 @@ CASE(a_block_beyond_its_bounds_is_an_invalid_value) {
   OK(cudaDeviceSynchronize());
 }
 
+__global__ void name_error(char* letters, cudaError_t error) {
+  letters[0] = cudaGetErrorName(error)[9], letters[1] = cudaGetErrorString(error)[0];
+}
+
+CASE(a_kernel_names_errors) {
+  Buffer<char> letters(2);
+  name_error<<<1, 1>>>(letters, cudaErrorMemoryAllocation);
+  CHECK(letters.at(0) == 'M' && letters.at(1) == 'o');
+}
+
 __global__ void insist(int2 pair) { assert(pair.y); }
 
 CASE(a_failed_assertion_stays_until_a_reset) {

@@ -110,6 +110,14 @@ def test_the_chosen_architecture(words, architecture):
     assert f"-D__CUDA_ARCH__={architecture}" in cucc.parse(words.split()).device_flags
 
 
+@pytest.mark.parametrize("words", ["--x cu", "--x=cu", "-x=cu", "-x cu --nvlink-options -w"])
+def test_nvccs_spellings_of_the_language(tmp_path, words):
+    (source := tmp_path / "a.c").touch()
+    parsed = cucc.parse([*words.split(), str(source)])
+    assert [each.language for each in parsed.sources] == ["hip"]
+    assert "-w" not in parsed.host_flags
+
+
 @pytest.mark.parametrize(
     ("words", "flag", "halves"),
     [

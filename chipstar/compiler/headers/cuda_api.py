@@ -138,6 +138,7 @@ class _Interface:
         for member in self.enums["cudaError"].members:
             texts.setdefault(member.keyword, hip.get(member.words[0], member.keyword))
         for call, answers in (("Name", {name: name for name in errors}), ("String", texts)):
+            yield "__host__ __device__"
             yield f"static inline const char* cudaGetError{call}(cudaError_t error) {{"
             yield "  switch ((int)error) {"
             yield from (f'  case {name}: return "{text}";' for name, text in answers.items())
