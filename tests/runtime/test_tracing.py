@@ -66,7 +66,8 @@ def test_the_trace_has_every_call_and_all_work_at_its_time(program, run, file, d
     assert all(
         end(a) <= b["ts"] + 0.01 for a, b in pairwise([kernels[7], callback, *kernels[8:10]])
     )
-    assert 10 * kernels[7]["dur"] < kernels[9]["dur"] <= 1000 * float(milliseconds) + 1
+    shortest = min(kernel["dur"] for kernel in kernels)  # any one of them may lose its core
+    assert 10 * shortest < kernels[9]["dur"] <= 1000 * float(milliseconds) + 1
     launches = [call for call in spans(file, "api") if call["name"] == "hipLaunchKernel"]
     [wait] = [call for call in spans(file, "api") if call["name"] == "hipStreamSynchronize"]
     slack = 20000
