@@ -88,6 +88,17 @@ def split_before(function: Function, wanted: Callable[[Instruction], bool]) -> l
     return found
 
 
+def copy_trip(b: Builder, loop: Block, values: dict[Value, Value]) -> dict[Value, Value]:
+    """Appends the body of a loop of one block. `values` has its phis, and gets the copies.
+
+    Gives the phis' values for the next trip.
+    """
+    phis = loop.phis
+    for i in loop.instructions[len(phis) : -1]:
+        values[i] = b.append(i.copy([values.get(arg, arg) for arg in i.args]))
+    return {phi: values.get(again := phi.incoming(loop), again) for phi in phis}
+
+
 def merge_edges(sources: Sequence[Block], target: Block) -> Block:
     """Leads the edges from `sources` to `target` through one new block."""
     middle = Block(target.name)

@@ -15,7 +15,7 @@ from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import clean
-from chipstar.spirv.ir.edit import keep_incoming, retarget
+from chipstar.spirv.ir.edit import copy_trip, keep_incoming, retarget
 from chipstar.spirv.ir.values import Block, Constant, Function, Instruction, Value, defined_by
 
 _MAX_INSTRUCTIONS, _MAX_TRIPS = 32, 8
@@ -33,17 +33,18 @@ def _changing(loop: Block) -> set[Value]:
     return found
 
 
-def _counting(loop: Block) -> tuple[Instruction, Value, Instruction] | None:
+def _counting(loop: Block, changing: set[Value]) -> tuple[Instruction, Value, Instruction] | None:
     """The counter, its step, and the test of their sum on which the loop goes round."""
-    branch, own = loop.terminator, _changing(loop)
+    branch = loop.terminator
     if branch.op != "BranchConditional" or branch.blocks[0] is not loop:
         return None
     test = defined_by(branch.args[0], *_ORDERS)
-    advance = defined_by(test.args[0], "IAdd") if test and test.args[1] not in own else None
+    advance = defined_by(test.args[0], "IAdd") if test and test.args[1] not in changing else None
     for counter in loop.phis:
         if test and advance and counter.incoming(loop) is advance and counter in advance.args:
             step = advance.args[advance.args[0] is counter]
-            return None if step in own or isinstance(step, Constant) else (counter, step, test)
+            is_stride = step not in changing and not isinstance(step, Constant)
+            return (counter, step, test) if is_stride else None
     return None
 
 
@@ -57,13 +58,13 @@ def _trips_at_once(loop: Block) -> int:
 
 
 def _run_ahead(kernel: Function, loop: Block, entry: Block) -> bool:
-    if (trips := _trips_at_once(loop)) < 2 or not (counting := _counting(loop)):
+    trips, changing = _trips_at_once(loop), _changing(loop)
+    if trips < 2 or not (counting := _counting(loop, changing)):
         return False
     (counter, step, test), phis = counting, loop.phis
     head, rest = Block("strides"), Block("rest")
     b, head.unroll, loop.unroll = Builder(kernel, head), 1, 1
     starts = {phi: b.phi(phi.type, {entry: phi.incoming(entry)}, phi.name) for phi in phis}
-    changing = _changing(loop)
     head.instructions += [i for i in loop.instructions if i not in changing]
     loop.instructions = [i for i in loop.instructions if i in changing]
     # Every trip is tested, since the counter may wrap. The last first: it ends most loops at once.
@@ -72,9 +73,7 @@ def _run_ahead(kernel: Function, loop: Block, entry: Block) -> bool:
         b.leave_if(b.negate(b.binary(test.op, ahead, test.args[1])), rest)
     values: dict[Value, Value] = dict(starts.items())
     for _ in range(trips):
-        for i in loop.instructions[len(phis) : -1]:
-            values[i] = b.append(i.copy([values.get(arg, arg) for arg in i.args]))
-        values |= {phi: values.get(again := phi.incoming(loop), again) for phi in phis}
+        values |= copy_trip(b, loop, values)
     for phi, start in starts.items():
         start.add_incoming(values[phi], b.block)
         keep_incoming(phi, lambda source: source is loop)

@@ -13,7 +13,7 @@ from chipstar.spirv.ir import cfg
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.cleanup import clean
-from chipstar.spirv.ir.edit import substitute
+from chipstar.spirv.ir.edit import copy_trip, substitute
 from chipstar.spirv.ir.values import Block, Constant, Function, Value, base_and_offset, defined_by
 
 _MAX_INSTRUCTIONS = 1500
@@ -32,14 +32,13 @@ def _unroll(kernel: Function, loop: Block, sources: list[Block]) -> bool:
     b, entry = Builder(kernel, Block()), sources[sources[0] is loop]
     values: dict[Value, Value] = {phi: phi.incoming(entry) for phi in phis}
     for _ in range(_MAX_INSTRUCTIONS // len(loop.instructions)):
-        for i in body:
-            values[i] = b.append(i.copy([values.get(arg, arg) for arg in i.args]))
+        next_trip = copy_trip(b, loop, values)
         condition = values.get(branch.args[0])
         if not isinstance(condition, Constant):
             return False
         if (following := branch.blocks[1 - condition.bits]) is not loop:
             break
-        values |= {phi: values.get(again := phi.incoming(loop), again) for phi in phis}
+        values |= next_trip
     else:
         return False
     if not any(_is_fixed_entry(values[i]) and not _is_fixed_entry(i) for i in body):
