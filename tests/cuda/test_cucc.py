@@ -173,3 +173,17 @@ def test_a_loop_that_stays_rolled_is_no_warning(shell, tmp_path):
     write_files(tmp_path, {"a.cu": source})
     result = shell("cucc -c a.cu")
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_a_large_function_is_inlined_in_an_inner_loop(shell, tmp_path):
+    source = """__device__ void blend(float *x, int step) {
+    #pragma unroll
+      for (int i = 0; i < 48; i++) x[i * step] += x[i + 1];
+    }
+    __global__ void k(float *x, int n) {
+      for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) blend(x + i, 2), blend(x + j, 3);
+    }"""
+    write_files(tmp_path, {"a.cu": source})
+    text = output_of(shell("cucc -O3 -c a.cu && chipstar spirv dis a.o"))
+    assert "OpFAdd" in text and "OpFunctionCall" not in text

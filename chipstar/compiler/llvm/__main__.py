@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 from chipstar.compiler.llvm import api
 from chipstar.compiler.llvm.api import Handle
-from chipstar.compiler.llvm.modules import translate
+from chipstar.compiler.llvm.modules import annotations, translate
 from chipstar.compiler.llvm.optimiser import optimise
 from chipstar.compiler.llvm.types import Refusal
 
@@ -102,7 +102,7 @@ def _run(step: str, outputs: Sequence[str], inputs: Sequence[str], members: Sequ
     if step == "optimise":
         # Names make dumps readable, but would be nearly half of a large module.
         api.discard_new_names(api.context, sum(map(os.path.getsize, inputs)) > _LARGE_IR_BYTES)
-        optimise(module)
+        optimise(module, is_cuda=any(text == "chip.cuda" for _, text in annotations(module)))
     for path in outputs:
         _write(module, path)
 

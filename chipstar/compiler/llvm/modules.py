@@ -37,7 +37,7 @@ def _table(module: Handle, name: bytes) -> list[Handle]:
     return api.operands(api.initialiser(variable)) if variable else []
 
 
-def _annotations(module: Handle) -> Iterator[tuple[Handle, str]]:
+def annotations(module: Handle) -> Iterator[tuple[Handle, str]]:
     """`annotate("name", 8, ...)` gives "name=8"."""
     for entry in _table(module, b"llvm.global.annotations"):
         subject, string, _, _, arguments = map(api.without_casts, api.operands(entry))
@@ -74,7 +74,7 @@ def translate(module: Handle) -> bytes:
             if refusal.place:
                 raise
             raise Refusal(f"in {demangle(api.name(function))}: {refusal}") from None
-    for subject, text in _annotations(module):
+    for subject, text in annotations(module):
         if subject in constants.functions:
             operands = enum_value("Decoration", "UserSemantic"), *encode_string(text)
             out.annotations += encode("DecorateString", constants.functions[subject][0], *operands)

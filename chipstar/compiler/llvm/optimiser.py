@@ -6,9 +6,12 @@ from chipstar.compiler.llvm import api
 from chipstar.compiler.llvm.api import Handle, Linkage
 from chipstar.compiler.llvm.types import Refusal
 
+# Drivers do best with whole kernels. nvcc inlines far larger functions than AMD's compiler, and
+# CUDA sources count on it to fold their constant arguments. Calls in inner loops have a
+# threshold of their own, even where that is the lower one.
+_INLINING = (b"-inline-threshold=2500",)
+_INLINING_IN_CUDA = (b"-inline-threshold=20000", b"-locally-hot-callsite-threshold=20000")
 _OPTIONS = (
-    b"llvm",
-    b"-inline-threshold=2500",  # drivers do best with whole kernels
     *(b"-vectorize-loops=false", b"-vectorize-slp=false"),  # the pipeline vectorises across threads
     b"-expand-variadics-override=lowering",
     b"-opt-bisect-verbose=0",
@@ -48,13 +51,14 @@ def _internalise(module: Handle) -> None:
             api.set_linkage(function, Linkage.LINK_ONCE_ODR if kept else Linkage.INTERNAL)
 
 
-def optimise(module: Handle) -> None:
+def optimise(module: Handle, *, is_cuda: bool) -> None:
     _internalise(module)
     # Clang notes these on users of AMD's builtins, which LLVM would then not inline elsewhere.
     for function in api.functions(module):
         api.remove_text_attribute(function, api.WHOLE_FUNCTION, _FEATURES, len(_FEATURES))
         if api.name(function).startswith(INLINED_LATER):
             api.forbid_inlining(function)
-    api.set_options(len(_OPTIONS), (ctypes.c_char_p * len(_OPTIONS))(*_OPTIONS), None)
+    options = (b"llvm", *(_INLINING_IN_CUDA if is_cuda else _INLINING), *_OPTIONS)
+    api.set_options(len(options), (ctypes.c_char_p * len(options))(*options), None)
     if error := api.run_passes(module, _PASSES, None, api.pass_options()):
         raise Refusal(api.string(api.error_message(error)))
