@@ -13,13 +13,14 @@ def forced(driver, mapping, **capabilities):
 _FORCED = {
     "portable": lambda: forced("intel-usm", "portable"),
     "small-groups": lambda: forced("intel-usm", "portable", max_work_group=24),
+    "without-doubles": lambda: forced("intel-usm", "portable", doubles=False),
     "subgroups": lambda: forced("intel-usm", "native"),
     "subgroups-16": lambda: forced("intel-usm", "native", subgroup_sizes=[16], max_work_group=64),
     "subgroups-64": lambda: forced("intel-source", "native", subgroup_sizes=[64]),
     "pocl-portable": lambda: forced("pocl-usm", "portable"),
     "rusticl-portable": lambda: forced("rusticl-svm", "portable"),
 }
-_ON_GPU = ["portable", "small-groups"]
+_ON_GPU = ["portable", "small-groups", "without-doubles"]
 
 # Every test of warps runs under the usual ones. CHIPSTAR_TEST_MAPPINGS=all adds the others.
 _WITH_ALL = configurations.ON_GPU or os.environ.get("CHIPSTAR_TEST_MAPPINGS") == "all"
