@@ -13,8 +13,8 @@ from chipstar.spirv.compilation import Compilation
 from chipstar.spirv.ir import operations as ops
 from chipstar.spirv.ir.builder import Builder
 from chipstar.spirv.ir.edit import rewrite_module
-from chipstar.spirv.ir.types import F32, I32
-from chipstar.spirv.ir.values import Constant, Instruction, Value
+from chipstar.spirv.ir.types import F16, F32, I32
+from chipstar.spirv.ir.values import Constant, Instruction, Value, defined_by
 
 _EXPONENT, _SIGN = 0x7F800000, 0x80000000
 _COMPUTING = (
@@ -23,15 +23,23 @@ _COMPUTING = (
 _PTX = {"FAdd": "add", "FSub": "sub", "FMul": "mul", "ocl.mad": "fma", "ocl.fma": "fma"}
 
 
+def _is_never_denormal(value: Value) -> bool:
+    if isinstance(value, Constant):
+        return value.type is F32 and bool(value.bits & _EXPONENT)
+    # Even a denormal half is a normal float.
+    widened = defined_by(value, "FConvert")
+    if widened and widened.args[0].type.scalar is F16:
+        return True
+    return bool(defined_by(value, "ConvertSToF", "ConvertUToF"))
+
+
 def run(compilation: Compilation) -> None:
     if not compilation.module.flushes_denormals:
         return
     flushed: set[Value] = set()
 
     def flush(b: Builder, value: Value) -> Value:
-        if value.type.scalar is not F32 or value in flushed:
-            return value
-        if isinstance(value, Constant) and value.type is F32 and value.bits & _EXPONENT:
+        if value.type.scalar is not F32 or value in flushed or _is_never_denormal(value):
             return value
         bits = b.reinterpret(value, value.type.with_scalar(I32))
         tiny = b.equal(b.and_(bits, _EXPONENT), 0)

@@ -112,6 +112,17 @@ DEVICE_CASE(a_loop_waits_on_a_hinted_load, 64) {
   }
 }
 
+__device__ int lock, turns;
+DEVICE_CASE(lanes_sleep_between_tries_at_a_lock, 64) {
+  for (unsigned delay = 8; atomicCAS(&lock, 0, 1); delay = min(2 * delay, 256u)) __nanosleep(delay);
+  __threadfence();
+  turns++;
+  __threadfence();
+  atomicExch(&lock, 0);
+  __syncthreads();
+  CHECK(turns == 64);
+}
+
 // The tiles go round different numbers of times, so the block's barrier would not do.
 DEVICE_CASE(tiles_of_several_warps, 256) {
   __shared__ unsigned passed[256];

@@ -56,6 +56,8 @@ __global__ void waits_in_a_loop(unsigned *flag) {
   __syncthreads();
 }
 
+__global__ void sleeps(unsigned nanoseconds) { __nanosleep(nanoseconds); }
+
 __global__ void waits_in_a_statement(unsigned *flag) {
   asm volatile("{ .reg .pred p; .reg .u32 x; L: ld.acquire.gpu.u32 x, [%0]; setp.eq.u32 p, x, 0; @p bra L; }"
                ::"l"(flag));

@@ -112,6 +112,12 @@ def test_cudas_functions_wait_for_the_programs_own_ptx(lowered):
 
 
 @needs_compiler
+def test_a_sleep_is_the_hardwares_own(lowered):
+    assert b"nanosleep.u32" in lowered("sleeps").code
+    assert b"nanosleep.u32" not in lowered("sleeps", CPU).code
+
+
+@needs_compiler
 def test_unknown_accesses_count_as_reaching_any_memory(lowered):
     assert lowered("unknown").plan.indirect_access
     assert not lowered("on_registers").plan.indirect_access

@@ -21,6 +21,7 @@ void wait_at_barrier(u32 barrier) __CHIP_PTX("barrier.sync %0;");
 void wait_at_barrier(u32 barrier, u32 threads) __CHIP_PTX("barrier.sync %0, %1;");
 void commit_copies() __CHIP_PTX("cp.async.commit_group;");
 void await_copies() __CHIP_PTX("cp.async.wait_group 0;");
+void sleep_for(u32 nanoseconds) __CHIP_PTX("nanosleep.u32 %0;");
 constexpr u32 first_with_async_copies = 80;
 __CHIP_DEVICE void await_all_copies() {
   if (__chip_v1_takes_ptx(first_with_async_copies))
@@ -37,8 +38,11 @@ __CHIP_EXTREMES(ll, long long)
 __CHIP_EXTREMES(ull, unsigned long long)
 #undef __CHIP_EXTREMES
 
-// A sleep may last from nothing to twice what is asked.
-__CHIP_WEAK_DEVICE void __nanosleep(unsigned) {}
+// A sleep may last from nothing to twice what is asked. On a GPU it spares memory the polling.
+__CHIP_WEAK_DEVICE void __nanosleep(unsigned nanoseconds) {
+  if (__chip::takes_ptx())
+    __chip::sleep_for(nanoseconds);
+}
 __CHIP_WEAK_DEVICE void __brkpt() { __builtin_trap(); }
 __CHIP_WEAK_DEVICE void __prof_trigger(int) {}
 
