@@ -187,3 +187,18 @@ def test_a_large_function_is_inlined_in_an_inner_loop(shell, tmp_path):
     write_files(tmp_path, {"a.cu": source})
     text = output_of(shell("cucc -O3 -c a.cu && chipstar spirv dis a.o"))
     assert "OpFAdd" in text and "OpFunctionCall" not in text
+
+
+def test_a_function_is_inlined_before_its_loops_are_unrolled(shell, tmp_path):
+    source = """template <class F> __device__ void thrice(F f) { f(1), f(2), f(4); }
+    __device__ __forceinline__ void blend(float *x, int rows) {
+      thrice([&](int step) {
+    #pragma unroll
+        for (int i = 0; i < 512; i++)
+          if (i < rows) x[i * rows] += x[i + rows] + x[i + step * rows];
+      });
+    }
+    __global__ void k(float *x, float *y) { blend(x, 2), blend(y, 3); }"""
+    write_files(tmp_path, {"a.cu": source})
+    text = output_of(shell("cucc -O3 -c a.cu && chipstar spirv dis a.o"))
+    assert "OpFAdd" in text and "OpFunctionCall" not in text

@@ -25,6 +25,12 @@ _OPTIONS = (
 # spend most of its time on the copies. The pipeline inlines them, in just the kernels that run.
 INLINED_LATER = ("amdgcn.sdot", "amdgcn.udot", "amdgcn.sudot")
 _FEATURES = b"target-features"
+# LLVM unrolls a function before it inlines it, for arguments that it does not know yet, and may then
+# find it too large. nvcc inlines first.
+_FIRST_IN_CUDA = (
+    b"globaldce,function(sroa,early-cse,simplifycfg),"
+    b"cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)),"
+)
 _PASSES = (
     b"globaldce,expand-variadics,function(lower-matrix-intrinsics),default<O3>,"
     b"function(scalarize-masked-mem-intrin,loop-simplify)"
@@ -60,5 +66,6 @@ def optimise(module: Handle, *, is_cuda: bool) -> None:
             api.forbid_inlining(function)
     options = (b"llvm", *(_INLINING_IN_CUDA if is_cuda else _INLINING), *_OPTIONS)
     api.set_options(len(options), (ctypes.c_char_p * len(options))(*options), None)
-    if error := api.run_passes(module, _PASSES, None, api.pass_options()):
+    passes = _FIRST_IN_CUDA + _PASSES if is_cuda else _PASSES
+    if error := api.run_passes(module, passes, None, api.pass_options()):
         raise Refusal(api.string(api.error_message(error)))
