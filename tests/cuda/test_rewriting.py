@@ -60,6 +60,34 @@ def test_nvccs_dialect(shell, tmp_path):
     assert (tmp_path / "a.d").read_text().replace("\\", "").split() == ["a.o:", "a.cu", "guarded.h"]
 
 
+def test_dependent_member_templates_need_no_keyword(shell, tmp_path):
+    source = """#include <cstdio>
+    namespace tools {
+    template <class T> struct Scale {
+      template <int N> __host__ __device__ static T by(T x) { return x * N; }
+      template <int N> __host__ __device__ void add(T &x, T y) { x += y * N; }
+    };
+    }
+    template <class T> struct Late;
+    template <class T, int N> __host__ __device__ T mix(T x) {
+      tools::Scale<T> all[2], *one = all;
+      all[1].add<N>(x, 1), one->add<N + 1>(x, 10);
+      Late<T>::twice<N>(x);
+      return tools::Scale<T>:: by<N>(x);
+    }
+    template <class T> struct Late {
+      template <int N> __host__ __device__ static void twice(T &x) { x *= 2; }
+    };
+    __global__ void k() { printf("%d ", mix<int, 2>(100)); }
+    int main() {
+      k<<<1, 1>>>();
+      cudaDeviceSynchronize();
+      printf("%d", mix<int, 3>(100));
+    }"""
+    write_files(tmp_path, {"a.cu": source})
+    assert output_of(shell("cucc a.cu && ./a.out")) == "528 858"
+
+
 def test_errors_keep_their_lines_in_a_rewritten_source(shell, tmp_path):
     source = """int on_host();
     __global__ void k(float *x) {

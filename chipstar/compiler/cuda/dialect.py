@@ -12,7 +12,10 @@ _WRONG_SIDE = r"call to __host__ function from __(?:device|global)__ function"
 _OVERLOAD = r"((?:__\w+__ )+)function '[^']*' cannot overload ((?:__\w+__ )+)function"
 _OUT_OF_LINE = r"out-of-line definition of '[^']*' does not match any declaration"
 _CONSTRUCTED = "initialization is not supported for __shared__ variables"
-ABOUT_DECLARATIONS = re.compile(f"{_WRONG_SIDE}|{_OVERLOAD}|{_OUT_OF_LINE}|{_CONSTRUCTED}")
+_TAKEN_FOR_COMPARISON = "missing 'template' keyword|reference to overloaded function could not be"
+MENDABLE = re.compile(
+    "|".join((_WRONG_SIDE, _OVERLOAD, _OUT_OF_LINE, _CONSTRUCTED, _TAKEN_FOR_COMPARISON))
+)
 _DIAGNOSTIC = re.compile(r"^.*?:(\d+):(\d+): (?:error|note): (.*)", re.M)
 _ARGUMENTS = r"<(?:[^<>;]|<(?:[^<>;]|<[^<>;]*>)*>)*>"
 _QUALIFIERS = re.compile(rf"(?:\b\w+\s*(?:{_ARGUMENTS}\s*)?::\s*)*~?\Z")
@@ -21,6 +24,11 @@ _STORAGE = re.compile(
 )
 _SPECIFIERS = re.compile(r"(?<=[;{}])[^;{}]*[^;{},\s]\s*\Z")
 _DECLARATOR = re.compile(r"(\w+)((?:[ \t]*\[[^;\n]*\])?)[ \t]*;")
+# One step of `a<T>::b(x)[i].c->d`. Its end is where the next name begins.
+_MEMBER_ACCESS = re.compile(
+    rf"(?:template\s+)?\w+\s*(?:{_ARGUMENTS}\s*)?(?:(?:\([^()]*\)|\[[^][]*\])\s*)*(?:::|\.|->)\s*"
+)
+_TEMPLATE_CALL = re.compile(rf"\w+\s*{_ARGUMENTS}\s*\(")
 _LOOKING_BACK = 2000  # characters
 
 
@@ -72,11 +80,23 @@ def _skip_constructor(text: str, name: int) -> Iterator[Edit]:
         )
 
 
-def mend_declarations(text: str, diagnostics: str, half: str) -> str:
+def _name_templates(text: str, start: int) -> Iterator[Edit]:
+    """`a<T>::f<N>(x)` becomes `a<T>::template f<N>(x)`. Clang may point at `a` or at `f`."""
+    if text[max(start - _LOOKING_BACK, 0) : start].rstrip().endswith(("::", ".", "->")):
+        yield Edit(start, start, "template ")
+        return
+    while access := _MEMBER_ACCESS.match(text, start):
+        start = access.end()
+        if _TEMPLATE_CALL.match(text, start):
+            yield Edit(start, start, "template ")
+
+
+def mend_diagnosed(text: str, diagnostics: str, half: str) -> str:
     """`diagnostics` are clang's, with the lines of `text` itself.
 
     nvcc wants `__host__`, `__device__` or `__global__` on just one declaration of a function, its
-    host pass does not check device code, and it leaves `__shared__` variables unconstructed.
+    host pass does not check device code, it leaves `__shared__` variables unconstructed, and it
+    calls a dependent member template without the word `template`.
     """
     line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     edits, sides = list[Edit](), set[str]()
@@ -94,4 +114,6 @@ def mend_declarations(text: str, diagnostics: str, half: str) -> str:
             edits.append(_add_sides(text, name, sides))
         elif message == _CONSTRUCTED:
             edits += _skip_constructor(text, name)
+        elif re.match(_TAKEN_FOR_COMPARISON, message):
+            edits += _name_templates(text, name)
     return cpp_text.apply(text, edits)

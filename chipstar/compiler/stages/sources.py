@@ -58,13 +58,13 @@ class _Half:
 
         text = dialect.mend_syntax(text)
         for _ in range(_ROUNDS):
-            if not dialect.ABOUT_DECLARATIONS.search(errors):
+            if not dialect.MENDABLE.search(errors):
                 break
             trial = self.tools.trial()
             with suppress(CompileError):
                 trial.clang(*self.words(text), *_WHERE_IN_TEXT)
             errors = trial.log()
-            if text == (text := dialect.mend_declarations(text, errors, self.name)):
+            if text == (text := dialect.mend_diagnosed(text, errors, self.name)):
                 break
         return text
 
