@@ -58,8 +58,10 @@ def _trips_at_once(loop: Block) -> int:
 
 
 def _run_ahead(kernel: Function, loop: Block, entry: Block) -> bool:
-    trips, changing = _trips_at_once(loop), _changing(loop)
-    if trips < 2 or not (counting := _counting(loop, changing)):
+    if (trips := _trips_at_once(loop)) < 2:
+        return False
+    changing = _changing(loop)
+    if not (counting := _counting(loop, changing)):
         return False
     (counter, step, test), phis = counting, loop.phis
     head, rest = Block("strides"), Block("rest")
