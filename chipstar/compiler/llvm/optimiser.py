@@ -25,8 +25,8 @@ _OPTIONS = (
 # spend most of its time on the copies. The pipeline inlines them, in just the kernels that run.
 INLINED_LATER = ("amdgcn.sdot", "amdgcn.udot", "amdgcn.sudot")
 _FEATURES = b"target-features"
-# LLVM unrolls a function before it inlines it, for arguments that it does not know yet, and may then
-# find it too large. nvcc inlines first.
+# LLVM unrolls a function before it inlines it, for arguments that it does not know yet, and may
+# then find it too large. nvcc inlines first.
 _FIRST_IN_CUDA = (
     b"globaldce,function(sroa,early-cse,simplifycfg),"
     b"cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)),"
