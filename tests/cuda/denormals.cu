@@ -34,6 +34,8 @@ DEVICE_CASE(directed_rounding, 1) {
 DEVICE_CASE(what_the_compiler_folds, 1) {
   float small = least, factor = 0x1p-4f;
   CHECK(is(small * factor, denormal));
+  small = denormal;
+  CHECK(double(small) == (FLUSHED ? 0 : 0x1p-130));
 }
 
 __global__ void pick(float *to, const float *from) { *to = from[2] ? from[1] : from[0]; }

@@ -102,7 +102,7 @@ def _run(step: str, outputs: Sequence[str], inputs: Sequence[str], members: Sequ
     if step == "optimise":
         # Names make dumps readable, but would be nearly half of a large module.
         api.discard_new_names(api.context, sum(map(os.path.getsize, inputs)) > _LARGE_IR_BYTES)
-        optimise(module, is_cuda=any(text == "chip.cuda" for _, text in annotations(module)))
+        optimise(module, {text for _, text in annotations(module)})
     for path in outputs:
         _write(module, path)
 

@@ -161,6 +161,7 @@ is_declaration, is_read_only = _number("IsDeclaration"), _number("IsGlobalConsta
 held_type, initialiser = _bind("GlobalGetValueType", 1), _bind("GetInitializer", 1)
 aliasee, convention = _bind("AliasGetAliasee", 1), _number("GetFunctionCallConv")
 parameters, entry_block = _filled("CountParams", "GetParams"), _bind("GetEntryBasicBlock", 1)
+blocks = _chain("BasicBlock")
 attribute_number = _bind("GetEnumAttributeValue", 1)
 remove_text_attribute = _bind("RemoveStringAttributeAtIndex", 4)
 set_name, set_call_convention = _bind("SetValueName2", 3), _bind("SetInstructionCallConv", 2)
@@ -197,6 +198,9 @@ _new_attribute, _add_attribute = _bind("CreateEnumAttribute", 3), _bind("AddAttr
 _remove_attribute = _bind("RemoveEnumAttributeAtIndex", 3)
 _call_attribute = _bind("GetCallSiteEnumAttribute", 3)
 _metadata_kind, _scope_named = _number("GetMDKindIDInContext", 3), _number("GetSyncScopeID", 3)
+_builder, _position_before = _bind("CreateBuilderInContext", 1), _bind("PositionBuilderBefore", 2)
+_intrinsic_id, _intrinsic = _number("LookupIntrinsicID", 2), _bind("GetIntrinsicDeclaration", 4)
+_build_call, _set_operand = _bind("BuildCall2", 6), _bind("SetOperand", 3)
 
 
 def attribute(function: Handle, index: int, kind: bytes) -> Handle:
@@ -207,6 +211,18 @@ def forbid_inlining(function: Handle) -> None:
     always, never = (_attribute_kind(kind, len(kind)) for kind in (b"alwaysinline", b"noinline"))
     _remove_attribute(function, WHOLE_FUNCTION, always)
     _add_attribute(function, WHOLE_FUNCTION, _new_attribute(context, never, 0))
+
+
+def wrap_operands(module: Handle, users: list[Handle], intrinsic: bytes) -> None:
+    """Each instruction's only operand `x` becomes `intrinsic(x)`."""
+    builder, id = _builder(context), _intrinsic_id(intrinsic, len(intrinsic))
+    for instruction in users:
+        (operand,) = operands(instruction)
+        types, arguments = (ctypes.byref(ctypes.c_size_t(x)) for x in (type_of(operand), operand))
+        callee = _intrinsic(module, id, types, 1)
+        _position_before(builder, instruction)
+        call = _build_call(builder, held_type(callee), callee, arguments, 1, b"")
+        _set_operand(instruction, 0, call)
 
 
 def call_attribute(call: Handle, index: int, kind: bytes) -> Handle:

@@ -1,6 +1,7 @@
 """Optimises the device code of a whole program."""
 
 import ctypes
+from collections.abc import Collection
 
 from chipstar.compiler.llvm import api
 from chipstar.compiler.llvm.api import Handle, Linkage
@@ -57,8 +58,26 @@ def _internalise(module: Handle) -> None:
             api.set_linkage(function, Linkage.LINK_ONCE_ODR if kept else Linkage.INTERNAL)
 
 
-def optimise(module: Handle, *, is_cuda: bool) -> None:
+def _widens_float(instruction: Handle) -> bool:
+    if api.OPCODES.get(api.opcode(instruction)) != "fpext":
+        return False
+    type = api.type_of(api.operands(instruction)[0])
+    is_vector = api.TYPE_KINDS[api.type_kind(type)] == "vector"
+    return api.TYPE_KINDS[api.type_kind(api.element_type(type) if is_vector else type)] == "float"
+
+
+def _flush_before_widening(module: Handle) -> None:
+    """LLVM folds a float's conversion to double as if a denormal were kept, whatever the mode."""
+    blocks = (block for function in api.functions(module) for block in api.blocks(function))
+    found = [i for block in blocks for i in api.instructions(block) if _widens_float(i)]
+    api.wrap_operands(module, found, b"llvm.canonicalize")
+
+
+def optimise(module: Handle, annotations: Collection[str]) -> None:
+    is_cuda = "chip.cuda" in annotations
     _internalise(module)
+    if "chip.flush_denormals" in annotations:
+        _flush_before_widening(module)
     # Clang notes these on users of AMD's builtins, which LLVM would then not inline elsewhere.
     for function in api.functions(module):
         api.remove_text_attribute(function, api.WHOLE_FUNCTION, _FEATURES, len(_FEATURES))
