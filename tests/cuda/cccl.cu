@@ -6,6 +6,7 @@
 #include <cuda/barrier>
 #include <cuda/std/complex>
 #include <thrust/device_vector.h>
+#include <thrust/extrema.h>
 #include <thrust/transform_reduce.h>
 
 #include <numeric>
@@ -66,6 +67,14 @@ CASE(thrust_with_a_lambda) {
   auto square = [] __device__(int x) -> int { return x * x; };
   EQUAL(thrust::transform_reduce(held.begin(), held.end(), square, 0, cuda::std::plus<int>()),
         std::inner_product(values.begin(), values.end(), values.begin(), 0));
+}
+
+// CUB shuffles each pair of a value and its index as words, through a cast pointer.
+CASE(the_first_of_equal_maxima) {
+  std::vector<int> values(711, 2);
+  std::fill_n(values.begin(), 21, -1);
+  thrust::device_vector<int> held(values.begin(), values.end());
+  EQUAL(thrust::max_element(held.begin(), held.end()) - held.begin(), 21);
 }
 
 __host__ __device__ void insist(bool holds) { _CCCL_VERIFY(holds, "libcu++ insists"); }

@@ -158,6 +158,18 @@ CASE(a_block_beyond_its_bounds_is_an_invalid_value) {
   OK(cudaDeviceSynchronize());
 }
 
+__global__ void overwrite(float *real, int *bits) {
+  *real = 1;
+  *bits = 0x40000000;
+  real[1] = *real;
+}
+
+CASE(pointers_of_any_types_may_alias) {
+  Buffer<float> values(2);
+  overwrite<<<1, 1>>>(values, reinterpret_cast<int *>(values.data));
+  CHECK(values.at(1) == 2);
+}
+
 __global__ void name_error(char* letters, cudaError_t error) {
   letters[0] = cudaGetErrorName(error)[9], letters[1] = cudaGetErrorString(error)[0];
 }

@@ -87,10 +87,15 @@ def _with_library(tools: Tools, ir: str, flags: Sequence[Argument]) -> str:
     return read_ir(tools.scratch / "provided.ll")
 
 
+def _may_alias_any_type(flags: Sequence[Argument]) -> bool:
+    """nvcc's device code always may, and CUB counts on that."""
+    aliasing = [flag for flag in flags if flag in ("-fstrict-aliasing", "-fno-strict-aliasing")]
+    return "-D__CUDACC__" in flags or aliasing[-1:] == ["-fno-strict-aliasing"]
+
+
 def _edited_ir(tools: Tools, source: Argument, flags: Sequence[Argument]) -> str:
     ir = _emit_ir(tools, source, flags)
-    aliasing = [flag for flag in flags if flag in ("-fstrict-aliasing", "-fno-strict-aliasing")]
-    if aliasing[-1:] == ["-fno-strict-aliasing"] and not any(device_ir.float128_accesses(ir)):
+    if _may_alias_any_type(flags) and not any(device_ir.float128_accesses(ir)):
         ir = device_ir.drop_types_of_accesses(ir)
     ir = device_ir.join_static_variables(device_ir.cast_kernel_pointers(ir))
     ir = device_ir.ignore_vector_pragmas(ir)
