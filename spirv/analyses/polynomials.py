@@ -133,8 +133,9 @@ def _collected(terms: Iterable[tuple[Monomial, int]], bits: int) -> Polynomial:
 
 
 def tabulate(terms: Iterable[tuple[Monomial, int]], threads: int) -> Table:
-    """The sum of terms that have only tables."""
+    """The sum of terms that have only tables. It wraps at 64 bits."""
     total = np.zeros(threads, np.int64)
     for monomial, factor in terms:
-        total += factor * prod(atom.table for atom in monomial if atom.table is not None)
+        wrapped = (factor + 2**63) % 2**64 - 2**63
+        total += wrapped * prod(atom.table for atom in monomial if atom.table is not None)
     return total
