@@ -4,6 +4,7 @@ import marshal
 import os
 import socket
 import sys
+import weakref
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -36,6 +37,7 @@ class _Connection:
             command = [sys.executable, "-IS", "-c", _START, str(Path(__file__).parents[1])]
             detached.start([*command, str(toolchain), device], theirs.fileno(), self._messages)
         self._heard = 0
+        weakref.finalize(self, self._socket.detach)  # or Python warns of it at exit
 
     def is_ours(self) -> bool:
         """A program may close all descriptors, and get their numbers again for its own files."""

@@ -30,7 +30,6 @@ _MAX_WORKERS = 8
 _USUAL_ROW = 16
 _MAX_MODULE_BYTES = 8 << 20
 Wanted = Sequence[tuple[str, Variant | None]]
-_connections: list[socket.socket] = []
 
 
 class _Job(NamedTuple):
@@ -68,7 +67,7 @@ def start(binary: builds.Binary, device: Device, compiler: Compiler, wanted: Wan
         with theirs:
             socket.send_fds(ours, [b"."], [file.fileno()])
             detached.start([*python, "-m", __name__], theirs.fileno())
-        _connections.append(ours)
+        ours.detach()  # it stays open until the program ends
 
 
 def _likely_block(spirv: bytes, info: KernelInfo) -> Dim3:
