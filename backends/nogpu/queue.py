@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from chipstar.backends import interface
 from chipstar.backends.errors import UnavailableError
+from chipstar.base import collector
 
 _Jobs = queue.SimpleQueue[Callable[[], object] | None]
 
@@ -56,7 +57,7 @@ class Queue:
         weakref.finalize(self, self._jobs.put, None).atexit = False
 
     def add(self, job: Callable[[], object]) -> None:
-        self._jobs.put(job)
+        self._jobs.put(collector.paused_until_done(job))
 
     def mark(self) -> Marker:
         marker = Marker()

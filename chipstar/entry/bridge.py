@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from chipstar.abi.description import Call, Parameter, find_call
 from chipstar.abi.enums import hipError_t, hiprtcResult
 from chipstar.abi.structs import C_TYPES
-from chipstar.base import log
+from chipstar.base import collector, log
 from chipstar.base.settings import calls_are_observed
 from chipstar.entry import dispatch, statuses
 from chipstar.native.interface import chipstar_connect
@@ -145,6 +145,7 @@ def _find(name: str) -> "tuple[Call, _RuntimeTypes | LibraryTypes]":
 
 
 @ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_char_p)  # type: ignore[untyped-decorator]
+@collector.uninterrupted
 def _resolve(raw_name: bytes) -> int:
     name = raw_name.decode()
     try:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from chipstar.abi.description import Call
-from chipstar.base import log
+from chipstar.base import collector, log
 from chipstar.base.settings import calls_are_observed
 from chipstar.entry.statuses import failure, status_of
 from chipstar.runtime.core.errors import HipError, not_supported
@@ -23,6 +23,7 @@ def _bound(call: Call, function: Callable[..., Any], words: list[str]) -> Callab
     return lambda *inputs: function(*words, **dict(zip(names, inputs, strict=True)))
 
 
+@collector.uninterrupted
 def implementation(call: Call) -> Callable[..., Any] | None:
     """The function of the call's name in its family's module, if there is one."""
     name = f"chipstar.{'libraries' if call.library else 'calls'}.{call.family}"
@@ -39,8 +40,8 @@ def implementation(call: Call) -> Callable[..., Any] | None:
     if function and _is_observed(call):
         from chipstar.entry.observing import observed  # lazy
 
-        return observed(call, function)
-    return function
+        function = observed(call, function)
+    return function and collector.uninterrupted(function)
 
 
 def summary(call: Call) -> str | None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from chipstar.abi.constants import hipStreamLegacy, hipStreamPerThread
 from chipstar.abi.enums import hipError_t
 from chipstar.backends import interface
-from chipstar.base import log
+from chipstar.base import collector, log
 from chipstar.base.settings import settings
 from chipstar.runtime import replay
 from chipstar.runtime.core.errors import HipError, as_hip_error
@@ -148,6 +148,7 @@ class _OwnStream:
     def __init__(self, owner: Device) -> None:
         self.stream = Stream(owner)
 
+    @collector.uninterrupted
     def __del__(self) -> None:
         self.stream.destroy()
 

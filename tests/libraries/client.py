@@ -6,6 +6,7 @@ configuration's variables. That process serves many tests, so that each kernel i
 
 import ctypes
 import functools
+import gc
 import inspect
 import os
 import runpy
@@ -123,7 +124,10 @@ _tests_of = functools.cache(runpy.run_path)
 def serve(connection, variables):
     """A worker: runs tests, and answers each with its failure or None."""
     os.environ.update(variables)
+    # A Buffer that is freed at a chance moment would take the failure that a test waits for.
+    gc.disable()
     while True:
+        gc.collect(0)
         file, name, arguments = connection.recv()
         try:
             _tests_of(file)[name].body(**arguments)

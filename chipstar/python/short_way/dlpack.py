@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from chipstar.python.short_way.arrays import Array
+from chipstar.python.short_way.lifetimes import hip_errors
 from chipstar.python.short_way.scopes import Device, current
 from chipstar.runtime.memory import address_map
 
@@ -54,7 +55,8 @@ def shared(values: Any) -> Array:
         raise TypeError(f"numpy has no type for DLPack's code {tensor.code} of {tensor.bits} bits")
     if tensor.strides and not _is_contiguous(shape, tensor.strides[: tensor.ndim]):
         raise ValueError("the array is not C-contiguous")
-    allocation = address_map.find(address)
+    with hip_errors():
+        allocation = address_map.find(address)
     if allocation is None and 0 not in shape:
         raise ValueError("the array's memory belongs to another runtime than chipstar")
     dtype = np.dtype(f"{_KINDS[tensor.code]}{tensor.bits // 8}")

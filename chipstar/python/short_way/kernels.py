@@ -45,6 +45,7 @@ def _three(extents: Any) -> tuple[Any, ...]:
 class Kernel:
     """Call it to launch. Get one from `Module.kernel`."""
 
+    @hip_errors()
     def __init__(self, module: "Module", symbol: str) -> None:
         self.name = plain_name(symbol)
         self._module = module

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 from chipstar.abi.enums import hipError_t
+from chipstar.base import collector
 from chipstar.runtime.core.errors import HipError, as_hip_error
 
 # Releasing may wait for the device and report a kernel's fault, which a finaliser cannot do.
@@ -21,9 +22,10 @@ _ALREADY_RELEASED = (
 
 @contextmanager
 def hip_errors() -> Iterator[None]:
-    """Whatever the runtime's lower layers raise becomes a HipError."""
+    """Goes round all use of the runtime. Whatever its lower layers raise becomes a HipError."""
     try:
-        yield
+        with collector.paused():
+            yield
     except Exception as error:
         converted = as_hip_error(error)
         if converted is error or converted.code == hipError_t.hipErrorUnknown:

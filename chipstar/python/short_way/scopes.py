@@ -35,6 +35,7 @@ class _Scope:
         current.stream = self._stream_handle
         return self
 
+    @hip_errors()
     def __exit__(self, *exception: object) -> None:
         device, current.stream = current.outer.pop()
         management.hipSetDevice(device)
@@ -61,6 +62,7 @@ class Device(_Scope):
         return self._device_index
 
     @property
+    @hip_errors()
     def properties(self) -> hipDeviceProp_t:
         return management.hipGetDeviceProperties(self.index)
 

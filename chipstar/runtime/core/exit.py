@@ -4,6 +4,8 @@ import atexit
 import os
 from collections.abc import Callable
 
+from chipstar.base import collector
+
 _actions: list[tuple[int, Callable[[], object]]] = []
 finishing = False  # once it is set, nothing will wait for new work
 
@@ -14,6 +16,7 @@ def at_exit(action: Callable[[], object]) -> None:
     atexit.register(finish)  # again, to be ahead of the handlers of modules imported since
 
 
+@collector.uninterrupted
 def finish() -> None:
     global finishing
     finishing = True

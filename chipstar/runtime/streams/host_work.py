@@ -2,12 +2,11 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 
 from chipstar.backends.interface import Latch, Marker
-from chipstar.base import log
+from chipstar.base import collector, log
 from chipstar.runtime.core.errors import HipError, as_hip_error
-
-_Job = tuple[Marker, Callable[[], object], Latch]
 
 
 class HostWorker:
@@ -16,7 +15,7 @@ class HostWorker:
     def __init__(self, fail: Callable[[HipError], None]) -> None:
         import queue  # lazy
 
-        self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
+        self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._added = self._finished = 0
         self._fail = fail
         threading.Thread(target=self._run, name="chipstar stream", daemon=True).start()
@@ -27,7 +26,7 @@ class HostWorker:
 
     def add(self, after: Marker, work: Callable[[], object], then: Latch) -> None:
         self._added += 1
-        self._jobs.put((after, work, then))
+        self._jobs.put(collector.paused_until_done(partial(self._do, after, work, then)))
 
     def stop(self) -> None:
         """Ends the thread once its jobs are done."""
@@ -35,7 +34,7 @@ class HostWorker:
 
     def _run(self) -> None:
         while job := self._jobs.get():
-            self._do(*job)
+            job()
             del job
 
     def _do(self, after: Marker, work: Callable[[], object], then: Latch) -> None:
