@@ -78,6 +78,7 @@ _PASSES = (
     _Pass("loop-order", tidy=True),
     _Pass("machine-operations", tidy=True),
     _Pass("llvm-intrinsics", tidy=True),
+    _Pass("prefetches", tidy=True),
     _Pass("bind-arguments", tidy=True),
     _Pass("thin-kernel", tidy=True),
     _Pass("address-spaces", tidy=True),

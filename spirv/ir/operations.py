@@ -64,6 +64,7 @@ LLVM_INTRINSICS = {
 }
 X86_SIGN_BITS = "x86.sse2.pmovmskb.128"
 X86_STORE_FENCE = "x86.sse.sfence"
+PREFETCH = "llvm.prefetch.p0"
 # The operands are an address, a vector of bools and, for a store, the data. Idle lanes read 0.
 MASKED_LOAD, MASKED_STORE = "chip.masked_load", "chip.masked_store"
 # Loads from a pointer plus signed indices times the literal, in the lanes where a vector is true.
@@ -166,6 +167,7 @@ _OTHER_FUNCTIONS = SECOND_RESULT | {
     "llvm.readcyclecounter",
     "llvm.readsteadycounter",
     f"llvm.{X86_STORE_FENCE}",
+    PREFETCH,
 }
 _LLVM_ACCESSES = ("llvm.masked.", "llvm.x86.avx2.gather.")
 _WRITES = ATOMIC_UPDATES | _names("Store AtomicStore CopyMemorySized chip.fill") | {MASKED_STORE}
