@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import click
 
-from chipstar.base import paths
+from chipstar.base import memory_file, paths
 from chipstar.cli.program_arguments import explain_failure, split_words
 from chipstar.compiler import cucc, hipcc, rocm_layout
 from chipstar.compiler.options import arguments
@@ -145,7 +145,7 @@ def _become(program: str | Path | bytes, command: list[str], variables: dict[str
     sys.stderr.flush()
     environment = {**os.environ, **variables}
     if isinstance(program, bytes):
-        with open(os.memfd_create("program"), "wb") as image:
+        with open(memory_file.create("program"), "wb") as image:
             image.write(program)
             image.flush()
             os.execve(image.fileno(), command, environment)

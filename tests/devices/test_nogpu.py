@@ -142,7 +142,7 @@ def test_a_wrong_field_is_named(read, report, field, value, complaint):
         (b'{"version": 1, "devices": []}', "devices is not a list of one or more"),
         (b'{"version": 1, "devices": [{}]}', r"devices\[0\].capabilities is not an object"),
         (b"[]", "the profile is not an object"),
-        (b'{"version": 1,\n}', "line 2"),
+        (b'{"version": 1,\n?}', "line 2"),
     ],
 )
 def test_a_wrong_file_is_refused(read, content, complaint):

@@ -242,3 +242,20 @@ def test_a_long_build_shows_on_a_terminal_and_leaves_nothing_there():
     os.close(screen)
     assert b"chipstar: building kernels" in shown and b"quick" not in shown
     assert shown.endswith(b"\x1b8\x1b[K") and b"\n" not in shown
+
+
+@needs_pocl
+def test_kernels_build_in_a_python_without_memfd_create(run_python, variables):
+    script = """
+import os
+del os.memfd_create  # as in conda's
+import chipstar
+module = chipstar.compile("".join(f"__global__ void {k}(double *x) {{ ++*x; }}" for k in "abc"))
+x = chipstar.ones(1)
+for name in "abc":
+    module.kernel(name)(1, 1, (x,))
+print(x.get())
+"""
+    result = run_python(script, env=variables | {"CHIP_BUILD_AHEAD": 1, "CHIP_LOGLEVEL": "info"})
+    assert result.stdout == "[4.]\n", result.stderr
+    assert "working ahead" in result.stderr

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from chipstar.backends.errors import BuildError
 from chipstar.backends.interface import Built
-from chipstar.base import detached
+from chipstar.base import detached, memory_file
 
 _START = (
     "import sys; sys.path.append(sys.argv[1]); from pocl.server import main; main(*sys.argv[2:])"
@@ -32,7 +32,7 @@ class _Connection:
         self._socket, theirs = socket.socketpair()
         self._socket.settimeout(None)
         self._identity = os.fstat(self._socket.fileno())
-        self._messages = os.memfd_create("chipstar-build")
+        self._messages = memory_file.create("chipstar-build")
         with theirs:
             command = [sys.executable, "-IS", "-c", _START, str(Path(__file__).parents[1])]
             detached.start([*command, str(toolchain), device], theirs.fileno(), self._messages)

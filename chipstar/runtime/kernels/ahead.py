@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from chipstar.backends.capabilities import Capabilities
 from chipstar.backends.interface import Compiler
-from chipstar.base import detached, log
+from chipstar.base import detached, log, memory_file
 from chipstar.base.settings import settings
 from chipstar.runtime.devices.device import Device
 from chipstar.runtime.kernels import builds, cache
@@ -60,7 +60,7 @@ def start(binary: builds.Binary, device: Device, compiler: Compiler, wanted: Wan
     log.info(f"working ahead on {len(wanted)} kernels")
     job = bytes(binary.spirv), device.target, device.capabilities, compiler, wanted
     python = (sys.executable, "-PE" if sys.flags.ignore_environment else "-P")
-    with suppress(OSError), open(os.memfd_create("chipstar-job"), "wb") as file:
+    with suppress(OSError), open(memory_file.create("chipstar-job"), "wb") as file:
         pickle.dump(job, file)
         file.flush()
         ours, theirs = socket.socketpair()

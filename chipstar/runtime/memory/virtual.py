@@ -16,6 +16,7 @@ from sortedcontainers import SortedDict
 
 from chipstar.abi.enums import hipError_t, hipMemAccessFlags
 from chipstar.backends.interface import Block
+from chipstar.base import memory_file
 from chipstar.native.interface import chipstar_note_aliased
 from chipstar.native.library import libc
 from chipstar.runtime import replay
@@ -60,7 +61,7 @@ def map_pages(
 
 def new_file(size: int) -> int:
     try:
-        file = os.memfd_create("chipstar")
+        file = memory_file.create("chipstar")
     except OSError as error:
         raise MemoryError(f"cannot make shared memory: {error.strerror}") from None
     os.ftruncate(file, size)
