@@ -41,7 +41,7 @@ def compile_at_run_time(source: str) -> None:
 
 
 def time_compilers(scratch: str) -> Section:
-    hipcc = [sys.executable, "-m", "chipstar.compiler.hipcc", "-O2", VECTOR_ADD]
+    hipcc = [sys.executable, "-P", "-m", "chipstar.compiler.hipcc", "-O2", VECTOR_ADD]
     (Path(scratch) / "plain.cpp").write_text(PLAIN_PROGRAM)
     whole, uncached, cached, plain = medians(
         lambda: subprocess.run([*hipcc, "-o", f"{scratch}/add"], check=True),

@@ -58,7 +58,7 @@ def measure(other: str) -> Iterator[Section]:
     from kernel_speed import ROUNDS, Server, compare  # the other Python need not have chipstar
 
     with ExitStack() as stack:
-        command = (sys.executable, "-m", "chipstar", "run", __file__)
+        command = (sys.executable, "-P", "-m", "chipstar", "run", __file__)
         cuda, names = Server(stack, other, __file__), {name: f"`{name}`" for name in OPERATIONS}
         for title, with_cub in (("CuPy on a GPU", ""), ("With CUB's reductions", "1")):
             ours = Server(stack, *command, CHIP_DEVICE_TYPE="gpu", WITH_CUB=with_cub)
